@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from rocreport.analysis.run import analyse
 from rocreport.data.read import read_cohort
+from rocreport.run import analyse
 from rocreport.studies import DIRECTORY as STUDIES
 from rocreport.study.load import parse_study
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rocreport.report import pdf
+from rocreport.report.formats import pdf
 from tests import project
 
 

@@ -1,10 +1,1 @@
 """Picks the methods for the design, runs them on the cohort and raises caveats."""
-
-from collections.abc import Callable
-
-Progress = Callable[[str, int, int], None]
-"""Is told what is being done, how much of it is, and how much there is (0 if that is not known)."""
-
-
-def no_progress(description: str, done: int, total: int) -> None:
-    """For callers that show none."""

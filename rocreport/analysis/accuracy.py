@@ -7,7 +7,9 @@ from typing import Any
 
 from rocreport.analysis.design import Design
 from rocreport.analysis.intervals import Intervals, share, transformed
-from rocreport.analysis.results.cutoffs import (
+from rocreport.analysis.rows import CrossTable
+from rocreport.designs.verification.formulas import rate_bounds
+from rocreport.results.cutoffs import (
     Accuracy,
     Bounds,
     ExpectedCost,
@@ -16,14 +18,12 @@ from rocreport.analysis.results.cutoffs import (
     VerificationBounds,
     VerificationCorrected,
 )
-from rocreport.analysis.results.evaluation import Headline
-from rocreport.analysis.rows import CrossTable
-from rocreport.stats.criteria import expected_cost
+from rocreport.results.evaluation import Headline
+from rocreport.stats.counts.ratios import post_test_probability
 from rocreport.stats.estimate import Estimate, Method, Reason
-from rocreport.stats.optimism import recovered_ratio_limits
-from rocreport.stats.precision import f1_at, f1_from_share, f1_limits
-from rocreport.stats.ratios import post_test_probability
-from rocreport.stats.verification import rate_bounds
+from rocreport.stats.resampling.optimism import recovered_ratio_limits
+from rocreport.stats.roc.criteria import expected_cost
+from rocreport.stats.roc.precision import f1_at, f1_from_share, f1_limits
 
 RATES, _LIKELIHOOD_RATIOS = ("sensitivity", "specificity"), ("lr_positive", "lr_negative")
 _NEED_PREVALENCE = ("accuracy", "ppv", "npv")

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from rocreport.analysis.results.participants import Baseline, CharacteristicSummary, GroupSummary
 from rocreport.analysis.small_cells import count_people, pooled_labels, safe_means
 from rocreport.data.cohort import Categories, Cohort, Measurements, Truth
+from rocreport.results.participants import Baseline, CharacteristicSummary, GroupSummary
 from rocreport.stats.arrays import Mask, quantiles
-from rocreport.stats.curve import sum_by
 from rocreport.stats.descriptive import difference_of_means, difference_of_shares, mean_and_sd
+from rocreport.stats.roc.curve import sum_by
 from rocreport.study.model import Characteristic, StudySettings
 
 

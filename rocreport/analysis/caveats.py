@@ -7,15 +7,15 @@ import numpy as np
 from rocreport.analysis.design import Design
 from rocreport.analysis.participants import weights_of
 from rocreport.analysis.prepared import PreparedTest
-from rocreport.analysis.results.comparisons import Comparison
-from rocreport.analysis.results.cutoffs import Cutoff
-from rocreport.analysis.results.evaluation import Evaluation
-from rocreport.analysis.results.participants import Flow, Participants, StateCounts
-from rocreport.analysis.results.study import Caveat, CaveatCode, Results, SecondaryResults
 from rocreport.analysis.risks import miscalibration
 from rocreport.analysis.rows import Rows, count_states
 from rocreport.analysis.strata import depends_on_results
 from rocreport.data.cohort import Cohort
+from rocreport.results.comparisons import Comparison
+from rocreport.results.cutoffs import Cutoff
+from rocreport.results.evaluation import Evaluation
+from rocreport.results.participants import Flow, Participants, StateCounts
+from rocreport.results.study import Caveat, CaveatCode, Results, SecondaryResults
 from rocreport.stats.estimate import Reason
 from rocreport.study.columns import shared_with_state
 from rocreport.study.index_tests import IndexTest

@@ -16,20 +16,20 @@ from rocreport.analysis.fixed_rates import compared_at_fixed_rates
 from rocreport.analysis.intervals import AucEstimates, Intervals
 from rocreport.analysis.nested import allowing_for_fits, are_alike, are_nested, likelihood_ratio
 from rocreport.analysis.prepared import PreparedTest
-from rocreport.analysis.results import split_withheld
-from rocreport.analysis.results.comparisons import Comparison, DeLong, Omnibus, SharedFigures
 from rocreport.analysis.rows import Rows
 from rocreport.analysis.weights import weighted_area
 from rocreport.data.cohort import Cohort, Status, Truth
-from rocreport.stats import differences
+from rocreport.designs.verification.formulas import could_move_ratio
+from rocreport.results import split_withheld
+from rocreport.results.comparisons import Comparison, DeLong, Omnibus, SharedFigures
 from rocreport.stats.arrays import Ints, Mask
-from rocreport.stats.contingency import CellStatistic
-from rocreport.stats.curve import Sample
-from rocreport.stats.delong import auc_covariance, placements
+from rocreport.stats.auc import differences
+from rocreport.stats.auc.delong import auc_covariance, placements
+from rocreport.stats.counts.contingency import CellStatistic
+from rocreport.stats.counts.paired_ratios import ratio_of_likelihood_ratios, ratio_of_predictive_values
 from rocreport.stats.distributions import chi_squared_p, two_sided_p
 from rocreport.stats.estimate import Estimate, Reason
-from rocreport.stats.paired_ratios import ratio_of_likelihood_ratios, ratio_of_predictive_values
-from rocreport.stats.verification import could_move_ratio
+from rocreport.stats.roc.curve import Sample
 
 # With more tests than this, the report shows only the first against each of the others.
 _MOST_IN_PAIRS = 4

@@ -8,13 +8,13 @@ import numpy as np
 from rocreport.analysis.accuracy import unbiased_rates
 from rocreport.analysis.design import Design
 from rocreport.analysis.prepared import PreparedTest
-from rocreport.analysis.results.cutoffs import Accuracy
-from rocreport.analysis.results.evaluation import Evaluation
-from rocreport.analysis.results.plot_data import CostShift, DecisionCurve, Indifference, PredictiveCurves, UsefulRange
-from rocreport.stats.area import precision
-from rocreport.stats.choice import exact_loss, losses_along, optima
-from rocreport.stats.criteria import indifference_intercept, indifference_slope, least_cost, net_benefit
+from rocreport.results.cutoffs import Accuracy
+from rocreport.results.evaluation import Evaluation
+from rocreport.results.plot_data import CostShift, DecisionCurve, Indifference, PredictiveCurves, UsefulRange
 from rocreport.stats.estimate import Reason
+from rocreport.stats.roc.area import precision
+from rocreport.stats.roc.choice import exact_loss, losses_along, optima
+from rocreport.stats.roc.criteria import indifference_intercept, indifference_slope, least_cost, net_benefit
 
 _RATIO_FACTORS = (Fraction(1, 4), Fraction(1, 2), Fraction(1), Fraction(2), Fraction(4))
 _ODDS_FACTORS = (Fraction(1, 3), Fraction(1), Fraction(3))

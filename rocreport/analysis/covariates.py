@@ -6,14 +6,14 @@ import numpy as np
 
 from rocreport.analysis.curves import roc_line
 from rocreport.analysis.prepared import PreparedTest
-from rocreport.analysis.results.evaluation import Adjustment, Evaluation
 from rocreport.data.cohort import Categories, Cohort
-from rocreport.stats.area import auc
+from rocreport.results.evaluation import Adjustment, Evaluation
 from rocreport.stats.arrays import Floats, Mask
-from rocreport.stats.auc_intervals import logit_interval
-from rocreport.stats.covariates import AdjustedCurve, adjust, adjusted_variance
+from rocreport.stats.auc.limits import logit_interval
 from rocreport.stats.estimate import Estimate, Method, Reason
-from rocreport.stats.streams import stream
+from rocreport.stats.resampling.streams import stream
+from rocreport.stats.roc.area import auc
+from rocreport.stats.roc.covariates import AdjustedCurve, adjust, adjusted_variance
 
 # The regression needs this many controls, or clusters of them, for each of its coefficients.
 CONTROLS_PER_COEFFICIENT = 10

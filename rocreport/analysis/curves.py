@@ -7,16 +7,16 @@ import numpy as np
 from rocreport.analysis.intervals import share, transformed
 from rocreport.analysis.prepared import PreparedTest
 from rocreport.analysis.resampled import Resampled, partial_range
-from rocreport.analysis.results.evaluation import Evaluation, MannWhitney, PartialArea
-from rocreport.analysis.results.plot_data import Line, PrecisionRecall, Smoothed
 from rocreport.analysis.thresholds import short_table
-from rocreport.stats import area, smoothing
-from rocreport.stats.area import mann_whitney_p
+from rocreport.results.evaluation import Evaluation, MannWhitney, PartialArea
+from rocreport.results.plot_data import Line, PrecisionRecall, Smoothed
 from rocreport.stats.arrays import Floats
-from rocreport.stats.curve import RocCurve
 from rocreport.stats.distributions import critical_value
 from rocreport.stats.estimate import Estimate, Method, Reason
-from rocreport.stats.precision import average_precision_limits
+from rocreport.stats.roc import area, smoothing
+from rocreport.stats.roc.area import mann_whitney_p
+from rocreport.stats.roc.curve import RocCurve
+from rocreport.stats.roc.precision import average_precision_limits
 
 # Under a third of a millimetre on the largest figure.
 _STEPS_ALONG_AN_AXIS = 400

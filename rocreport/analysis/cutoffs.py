@@ -6,14 +6,14 @@ from dataclasses import replace
 from rocreport.analysis.accuracy import RATES, accuracy_of
 from rocreport.analysis.prepared import PreparedTest
 from rocreport.analysis.resampled import Resampled
-from rocreport.analysis.results import split_withheld
-from rocreport.analysis.results.cutoffs import Corrected, Cutoff, CutoffInterval, Zone, Zones
 from rocreport.analysis.rows import CrossTable
 from rocreport.analysis.small_cells import count_people
+from rocreport.results import split_withheld
+from rocreport.results.cutoffs import Corrected, Cutoff, CutoffInterval, Zone, Zones
 from rocreport.stats.arrays import Mask
-from rocreport.stats.choice import middle_choices, share_with_no_cutoff
 from rocreport.stats.estimate import Estimate, Method, Reason
-from rocreport.stats.optimism import shifted_limits
+from rocreport.stats.resampling.optimism import shifted_limits
+from rocreport.stats.roc.choice import middle_choices, share_with_no_cutoff
 
 _OFTEN, _SMALL_COUNT, _LARGE_GROUP = 0.05, 5, 30
 

@@ -11,8 +11,8 @@ from rocreport.analysis.rows import Verification
 from rocreport.analysis.strata import count_excluded_unverified, verification_in
 from rocreport.data.cohort import Cohort, Truth
 from rocreport.stats.arrays import Mask
-from rocreport.stats.criteria import Utilities
 from rocreport.stats.estimate import Reason
+from rocreport.stats.roc.criteria import Utilities
 from rocreport.stats.weighting import real_sum
 from rocreport.study.model import StudySettings
 

@@ -6,10 +6,10 @@ from math import ceil, floor, inf, log10, sqrt
 import numpy as np
 
 from rocreport.analysis.prepared import PreparedTest
-from rocreport.analysis.results.plot_data import Distribution, Profile
+from rocreport.results.plot_data import Distribution, Profile
 from rocreport.stats.arrays import Floats, quantiles
-from rocreport.stats.auc_intervals import logit
-from rocreport.stats.logistic import expit
+from rocreport.stats.auc.limits import logit
+from rocreport.stats.regression.logistic import expit
 from rocreport.stats.rounding import round_step
 
 _FEWEST_BINS, _MOST_BINS = 6, 40

@@ -21,14 +21,14 @@ from rocreport.analysis.participants import count_clusters
 from rocreport.analysis.predictive import with_predictive_values
 from rocreport.analysis.prepared import PreparedTest
 from rocreport.analysis.resampled import Resampled, resample
-from rocreport.analysis.results.cutoffs import CorrectedTest
-from rocreport.analysis.results.evaluation import Evaluation, Goal, ResultInterval, Subgroups
 from rocreport.analysis.risks import with_risk
 from rocreport.analysis.rows import Rows
 from rocreport.analysis.small_cells import pooled_subgroups
 from rocreport.analysis.subgroups import compare_levels, divided_state, is_known_for_the_unverified
 from rocreport.data.cohort import Cohort
-from rocreport.data.descriptors import with_missing_level
+from rocreport.data.roles.descriptors import with_missing_level
+from rocreport.results.cutoffs import CorrectedTest
+from rocreport.results.evaluation import Evaluation, Goal, ResultInterval, Subgroups
 from rocreport.stats.estimate import Reason
 
 

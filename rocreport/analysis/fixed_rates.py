@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 
 from rocreport.analysis.prepared import PreparedTest
-from rocreport.analysis.results import split_withheld
-from rocreport.analysis.results.evaluation import Evaluation
-from rocreport.analysis.results.models import FixedRate
-from rocreport.stats import fixed_rate
+from rocreport.results import split_withheld
+from rocreport.results.evaluation import Evaluation
+from rocreport.results.models import FixedRate
 from rocreport.stats.arrays import Floats, Mask
-from rocreport.stats.curve import roc_curve
+from rocreport.stats.counts.proportions import tango
 from rocreport.stats.distributions import critical_value, two_sided_p
 from rocreport.stats.estimate import Estimate, Method, Reason
-from rocreport.stats.proportions import tango
-from rocreport.stats.streams import stream
+from rocreport.stats.resampling.streams import stream
+from rocreport.stats.roc import fixed_rate
+from rocreport.stats.roc.curve import roc_curve
 
 _FIELDS = ("at_specificity", "at_sensitivity")
 # A standard error under this is only rounding.

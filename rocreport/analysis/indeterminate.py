@@ -6,9 +6,9 @@ import numpy as np
 
 from rocreport.analysis.intervals import proportions_p, share
 from rocreport.analysis.prepared import PreparedTest
-from rocreport.analysis.results import split_withheld
-from rocreport.analysis.results.evaluation import Evaluation, IndeterminateRate
 from rocreport.data.cohort import Status, Truth
+from rocreport.results import split_withheld
+from rocreport.results.evaluation import Evaluation, IndeterminateRate
 from rocreport.stats.estimate import Estimate, Reason
 
 

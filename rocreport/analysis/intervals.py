@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 
 from rocreport.analysis.weights import WeightedArea, WeightedTable
-from rocreport.stats import contingency, differences, paired_ratios, proportions, ratios
-from rocreport.stats.area import auc
 from rocreport.stats.arrays import Floats, Ints, Limits
-from rocreport.stats.auc_intervals import logit_interval, newcombe_limits, plain_interval, wald_interval
-from rocreport.stats.contingency import CellStatistic, design_effect, jeffreys_limits, kappa, mean_cluster_size
-from rocreport.stats.curve import RocCurve, Sample, sum_by
-from rocreport.stats.delong import Covariance, auc_variance
+from rocreport.stats.auc import differences
+from rocreport.stats.auc.delong import Covariance, auc_variance
+from rocreport.stats.auc.limits import logit_interval, newcombe_limits, plain_interval, wald_interval
+from rocreport.stats.counts import contingency, paired_ratios, proportions, ratios
+from rocreport.stats.counts.contingency import CellStatistic, design_effect, jeffreys_limits, kappa, mean_cluster_size
+from rocreport.stats.counts.proportions import homogeneity_p
 from rocreport.stats.distributions import critical_value, two_sided_p
 from rocreport.stats.estimate import Estimate, Method, Reason
-from rocreport.stats.proportions import homogeneity_p
-from rocreport.stats.streams import stream
+from rocreport.stats.resampling.streams import stream
+from rocreport.stats.roc.area import auc
+from rocreport.stats.roc.curve import RocCurve, Sample, sum_by
 from rocreport.stats.weighting import gamma_limits
 from rocreport.study.model import Analysis
 

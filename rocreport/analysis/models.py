@@ -11,18 +11,18 @@ from rocreport.analysis.cutoffs import cutoffs_of, zones_of
 from rocreport.analysis.intervals import transformed
 from rocreport.analysis.prepared import PreparedTest
 from rocreport.analysis.resampled import Resampled
-from rocreport.analysis.results import split_withheld
-from rocreport.analysis.results.cutoffs import Cutoff, Zones
-from rocreport.analysis.results.evaluation import Evaluation
-from rocreport.analysis.results.models import AddedValue, Coefficient, Model
 from rocreport.data.cohort import Cohort
+from rocreport.results import split_withheld
+from rocreport.results.cutoffs import Cutoff, Zones
+from rocreport.results.evaluation import Evaluation
+from rocreport.results.models import AddedValue, Coefficient, Model
 from rocreport.stats.arrays import Floats
-from rocreport.stats.differences import hotelling_p, wald_chi_squared
+from rocreport.stats.auc.differences import hotelling_p, wald_chi_squared
+from rocreport.stats.auc.within_clusters import ClusterArea
 from rocreport.stats.distributions import chi_squared_p, critical_value
 from rocreport.stats.estimate import Estimate, Method, Reason
-from rocreport.stats.internal_validation import harrell_optimism
-from rocreport.stats.panel import FittedPanel
-from rocreport.stats.within_clusters import ClusterArea
+from rocreport.stats.regression.internal_validation import harrell_optimism
+from rocreport.stats.regression.panel import FittedPanel
 from rocreport.study.model import Analysis, StudySettings
 
 # A statistic and its P value, or why there is none.

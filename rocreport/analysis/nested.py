@@ -8,9 +8,9 @@ import numpy as np
 from rocreport.analysis.intervals import AucEstimates
 from rocreport.analysis.models import tests_of_terms
 from rocreport.analysis.prepared import PreparedTest
-from rocreport.analysis.results.comparisons import LikelihoodRatio
 from rocreport.data.cohort import Cohort
-from rocreport.stats.delong import Covariance
+from rocreport.results.comparisons import LikelihoodRatio
+from rocreport.stats.auc.delong import Covariance
 from rocreport.stats.estimate import Reason
 from rocreport.study.columns import with_sources
 from rocreport.study.index_tests import IndexTest

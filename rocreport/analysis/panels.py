@@ -9,9 +9,9 @@ from rocreport.analysis.small_cells import count_people
 from rocreport.data.cohort import Cohort, Predictor, Readings, Status, Term, Truth
 from rocreport.errors import Fault, InputError, KeyPath, refuse
 from rocreport.stats.arrays import Floats, Mask
-from rocreport.stats.internal_validation import Patterns
-from rocreport.stats.logistic import expit, first_dependent
-from rocreport.stats.panel import FittedPanel
+from rocreport.stats.regression.internal_validation import Patterns
+from rocreport.stats.regression.logistic import expit, first_dependent
+from rocreport.stats.regression.panel import FittedPanel
 from rocreport.study import limits
 from rocreport.study.model import StudySettings
 from rocreport.study.secondary import blaming_secondary, variant_of

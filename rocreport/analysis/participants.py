@@ -3,7 +3,9 @@
 import numpy as np
 
 from rocreport.analysis.design import sets_of_rows
-from rocreport.analysis.results.participants import (
+from rocreport.analysis.rows import Rows, count_states
+from rocreport.data.cohort import Cohort, Truth
+from rocreport.results.participants import (
     Clusters,
     Departure,
     Participants,
@@ -11,9 +13,7 @@ from rocreport.analysis.results.participants import (
     ValidationSet,
     Weights,
 )
-from rocreport.analysis.rows import Rows, count_states
-from rocreport.data.cohort import Cohort, Truth
-from rocreport.stats.curve import sum_by
+from rocreport.stats.roc.curve import sum_by
 from rocreport.stats.weighting import real_sum
 from rocreport.study.model import StudySettings
 

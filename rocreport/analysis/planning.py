@@ -7,9 +7,9 @@ from math import ceil
 
 import numpy as np
 
-from rocreport.analysis.results import UNPUBLISHED
+from rocreport.results import UNPUBLISHED
 from rocreport.stats import planning
-from rocreport.stats.differences import LARGE_GROUP
+from rocreport.stats.auc.differences import LARGE_GROUP
 from rocreport.study.planning import SampleSize
 
 _RATES = "sensitivity", "specificity"

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from rocreport.analysis.accuracy import believed_ratios, post_test
 from rocreport.analysis.intervals import transformed
-from rocreport.analysis.results.evaluation import Evaluation, PostTest, PredictiveValues
+from rocreport.results.evaluation import Evaluation, PostTest, PredictiveValues
 from rocreport.study.model import StudySettings
 
 _USUAL_PREVALENCES = tuple(map(Decimal, ("0.01", "0.05", "0.1", "0.25", "0.5")))

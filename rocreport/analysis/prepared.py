@@ -7,18 +7,18 @@ from functools import cached_property
 
 from rocreport.analysis.design import Design, RowSet
 from rocreport.analysis.intervals import AucEstimates
-from rocreport.analysis.results.cutoffs import OperatingPoint
 from rocreport.analysis.rows import CrossTable, Rows
 from rocreport.analysis.scale import Scale, Threshold
 from rocreport.data.cohort import Cohort, Term
-from rocreport.stats import criteria
+from rocreport.results.cutoffs import OperatingPoint
 from rocreport.stats.arrays import Floats, Mask, Rate
-from rocreport.stats.choice import Candidates, candidates, optima
-from rocreport.stats.criteria import expected_cost, indifference_slope
-from rocreport.stats.curve import RocCurve, curve_from_rates
+from rocreport.stats.auc.within_clusters import mean_area
 from rocreport.stats.estimate import Estimate, Reason
-from rocreport.stats.panel import FittedPanel
-from rocreport.stats.within_clusters import mean_area
+from rocreport.stats.regression.panel import FittedPanel
+from rocreport.stats.roc import criteria
+from rocreport.stats.roc.choice import Candidates, candidates, optima
+from rocreport.stats.roc.criteria import expected_cost, indifference_slope
+from rocreport.stats.roc.curve import RocCurve, curve_from_rates
 from rocreport.study.cutoffs import CutoffRequest
 from rocreport.study.index_tests import IndexTest
 

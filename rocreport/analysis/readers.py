@@ -15,19 +15,9 @@ from rocreport.analysis.design import Design, design_of
 from rocreport.analysis.evaluation import evaluate_briefly, goals_of
 from rocreport.analysis.prepared import PreparedTest
 from rocreport.analysis.resampled import Resampled, resample
-from rocreport.analysis.results import split_withheld
-from rocreport.analysis.results.comparisons import Comparison, DeLong
-from rocreport.analysis.results.cutoffs import Corrected, Cutoff
-from rocreport.analysis.results.evaluation import Evaluation
-from rocreport.analysis.results.plot_data import Line
-from rocreport.analysis.results.readers import COMPARED, FixedReaders, ReaderAgreement, ReaderDifference, ReaderResult
 from rocreport.analysis.scale import Threshold
 from rocreport.data.cohort import Cohort
-from rocreport.stats.arrays import Floats, Ints, Mask
-from rocreport.stats.delong import placements
-from rocreport.stats.differences import is_disputed
-from rocreport.stats.estimate import Estimate, Reason
-from rocreport.stats.readers import (
+from rocreport.designs.readers.formulas import (
     ReaderMean,
     agreement,
     concordance,
@@ -36,6 +26,16 @@ from rocreport.stats.readers import (
     reader_mean,
     student_interval,
 )
+from rocreport.results import split_withheld
+from rocreport.results.comparisons import Comparison, DeLong
+from rocreport.results.cutoffs import Corrected, Cutoff
+from rocreport.results.evaluation import Evaluation
+from rocreport.results.plot_data import Line
+from rocreport.results.readers import COMPARED, FixedReaders, ReaderAgreement, ReaderDifference, ReaderResult
+from rocreport.stats.arrays import Floats, Ints, Mask
+from rocreport.stats.auc.delong import placements
+from rocreport.stats.auc.differences import is_disputed
+from rocreport.stats.estimate import Estimate, Reason
 from rocreport.study.index_tests import IndexTest
 
 _GRID = np.linspace(0, 1, 401)

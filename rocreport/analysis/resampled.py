@@ -9,17 +9,17 @@ from sys import float_info
 import numpy as np
 
 from rocreport.analysis.prepared import PreparedTest
-from rocreport.analysis.results.evaluation import Resampling
-from rocreport.analysis.results.plot_data import Band
-from rocreport.stats import optimism, resampled_limits
-from rocreport.stats.area import partial_area
+from rocreport.results.evaluation import Resampling
+from rocreport.results.plot_data import Band
 from rocreport.stats.arrays import Floats, Ints
-from rocreport.stats.choice import choose_again
-from rocreport.stats.curve import RocCurve, Sample
 from rocreport.stats.distributions import critical_value, two_sided_p
 from rocreport.stats.estimate import Estimate, Method, Reason
-from rocreport.stats.resampled_limits import AreaRange, partial_area_interval
-from rocreport.stats.resampling import Resamples, SecondLevelStatistic, Statistic, bootstrap
+from rocreport.stats.resampling import optimism, resampled_limits
+from rocreport.stats.resampling.bootstrap import Resamples, SecondLevelStatistic, Statistic, bootstrap
+from rocreport.stats.resampling.resampled_limits import AreaRange, partial_area_interval
+from rocreport.stats.roc.area import partial_area
+from rocreport.stats.roc.choice import choose_again
+from rocreport.stats.roc.curve import RocCurve, Sample
 from rocreport.stats.weighting import at_effective_sizes
 from rocreport.study.model import Analysis
 

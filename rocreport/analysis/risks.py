@@ -7,16 +7,16 @@ import numpy as np
 
 from rocreport.analysis.intervals import transformed
 from rocreport.analysis.prepared import PreparedTest
-from rocreport.analysis.results import split_withheld
-from rocreport.analysis.results.evaluation import Evaluation
-from rocreport.analysis.results.models import Calibration, NetBenefit
-from rocreport.analysis.results.plot_data import Band, DecisionCurve, Line
-from rocreport.stats import calibration
+from rocreport.results import split_withheld
+from rocreport.results.evaluation import Evaluation
+from rocreport.results.models import Calibration, NetBenefit
+from rocreport.results.plot_data import Band, DecisionCurve, Line
 from rocreport.stats.arrays import Floats
-from rocreport.stats.auc_intervals import logit_limits
-from rocreport.stats.criteria import net_benefit
+from rocreport.stats.auc.limits import logit_limits
 from rocreport.stats.distributions import critical_value
 from rocreport.stats.estimate import Estimate, Method, Reason
+from rocreport.stats.regression import calibration
+from rocreport.stats.roc.criteria import net_benefit
 
 _USUAL_THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.5)
 _FEWEST_OF_A_STATE = 5

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rocreport.analysis.results.participants import Flow, StateCounts
 from rocreport.analysis.weights import WeightedArea, WeightedTable, weighted_area, weighted_table
 from rocreport.data.cohort import Cohort, Sampling, Status, Truth
+from rocreport.results.participants import Flow, StateCounts
 from rocreport.stats.arrays import Floats, Ints, Mask
-from rocreport.stats.curve import RocCurve, Sample, roc_curve, sum_by
 from rocreport.stats.estimate import Reason
+from rocreport.stats.roc.curve import RocCurve, Sample, roc_curve, sum_by
 from rocreport.stats.weighting import real_sum, weighted_auc, weighted_curve
 from rocreport.study.index_tests import IndexTest
 

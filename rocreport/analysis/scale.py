@@ -7,11 +7,11 @@ from sys import float_info
 
 import numpy as np
 
-from rocreport.analysis.results.cutoffs import GroupRule, Rule
 from rocreport.analysis.rows import Rows, orientation
 from rocreport.data.cohort import Cohort
+from rocreport.results.cutoffs import GroupRule, Rule
 from rocreport.stats.arrays import Floats, Mask
-from rocreport.stats.curve import RocCurve
+from rocreport.stats.roc.curve import RocCurve
 from rocreport.stats.rounding import roundest, shortened, significant_digits
 from rocreport.study.cutoffs import CutoffRequest, Operator
 from rocreport.study.index_tests import IndexTest

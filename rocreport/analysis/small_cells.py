@@ -7,9 +7,9 @@ import numpy as np
 
 from rocreport.analysis.rows import Rows
 from rocreport.data.cohort import Categories, Cohort
-from rocreport.data.descriptors import band_names
+from rocreport.data.roles.descriptors import band_names
 from rocreport.stats.arrays import Ints, Mask
-from rocreport.stats.curve import sum_by
+from rocreport.stats.roc.curve import sum_by
 from rocreport.study.model import StudySettings, Subgroup
 from rocreport.study.spelling import label_key, name_key
 

@@ -11,12 +11,12 @@ from rocreport.analysis.panels import term_values
 from rocreport.analysis.rows import Rows, Verification, orientation
 from rocreport.analysis.scale import Scale, has_few_values
 from rocreport.data.cohort import Cohort, LeftOut, Status, Truth
+from rocreport.designs.verification.formulas import could_move_prevalence, could_move_rates, imbalance
 from rocreport.stats.arrays import Ints, Mask
-from rocreport.stats.contingency import mean_cluster_size
-from rocreport.stats.curve import sum_by
+from rocreport.stats.counts.contingency import mean_cluster_size
 from rocreport.stats.estimate import Reason
-from rocreport.stats.logistic import expit
-from rocreport.stats.verification import could_move_prevalence, could_move_rates, imbalance
+from rocreport.stats.regression.logistic import expit
+from rocreport.stats.roc.curve import sum_by
 from rocreport.study.index_tests import IndexTest
 from rocreport.study.model import StudySettings
 

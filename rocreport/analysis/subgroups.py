@@ -8,13 +8,13 @@ import numpy as np
 from rocreport.analysis.indeterminate import indeterminate_p
 from rocreport.analysis.intervals import proportions_p
 from rocreport.analysis.prepared import PreparedTest
-from rocreport.analysis.results import split_withheld
-from rocreport.analysis.results.comparisons import SetComparison
-from rocreport.analysis.results.evaluation import Evaluation, Subgroups
 from rocreport.data.cohort import Categories, Cohort, Truth
-from rocreport.stats.differences import is_disputed
+from rocreport.results import split_withheld
+from rocreport.results.comparisons import SetComparison
+from rocreport.results.evaluation import Evaluation, Subgroups
+from rocreport.stats.auc.differences import is_disputed
+from rocreport.stats.auc.subgroup_areas import AreaTest, Component, equal_areas_p, shared_components
 from rocreport.stats.estimate import Estimate, Reason
-from rocreport.stats.subgroup_areas import AreaTest, Component, equal_areas_p, shared_components
 from rocreport.study.model import Subgroup
 
 

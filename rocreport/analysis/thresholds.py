@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocreport.analysis.prepared import PreparedTest
-from rocreport.analysis.results.cutoffs import OperatingPoint
-from rocreport.analysis.results.evaluation import Evaluation
-from rocreport.analysis.results.study import Results
 from rocreport.analysis.scale import Scale, Threshold
-from rocreport.analysis.serialise import agreement_name
 from rocreport.data.cohort import Cohort
+from rocreport.results.cutoffs import OperatingPoint
+from rocreport.results.evaluation import Evaluation
+from rocreport.results.serialise import agreement_name
+from rocreport.results.study import Results
 from rocreport.stats.arrays import Floats
-from rocreport.stats.criteria import distance_to_corner, youden_index
+from rocreport.stats.roc.criteria import distance_to_corner, youden_index
 from rocreport.stats.rounding import roundest
 
 _MOST_LISTED = 22

@@ -8,8 +8,8 @@ import numpy as np
 
 from rocreport.data.cohort import Status, Truth
 from rocreport.stats.arrays import Floats, Ints, Mask
-from rocreport.stats.contingency import CellStatistic, gradient
-from rocreport.stats.delong import Covariance
+from rocreport.stats.auc.delong import Covariance
+from rocreport.stats.counts.contingency import CellStatistic, gradient
 from rocreport.stats.estimate import Reason
 from rocreport.stats.weighting import (
     GroupWeights,

@@ -9,9 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from rocreport.analysis.results.evaluation import Evaluation
-from rocreport.analysis.results.study import Results
-from rocreport.analysis.serialise import to_json
 from rocreport.analysis.thresholds import full_table
 from rocreport.api.frames import rows_as_frame
 from rocreport.api.notebook import summary_html
@@ -24,6 +21,9 @@ from rocreport.errors import Fault, InputError
 from rocreport.report.sections.scope import ReportContext
 from rocreport.report.terms import Words
 from rocreport.report.wording import headlines, merged_caveat_texts
+from rocreport.results.evaluation import Evaluation
+from rocreport.results.serialise import to_json
+from rocreport.results.study import Results
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -4,11 +4,11 @@ from base64 import b64encode
 
 from markupsafe import Markup
 
-from rocreport.analysis.results.study import Results
 from rocreport.errors import InputError
 from rocreport.report.sections.scope import ReportContext
 from rocreport.report.terms import Words
 from rocreport.report.wording import headlines, merged_caveat_texts
+from rocreport.results.study import Results
 
 _SCREEN_DPI = 192
 _LAYOUT = Markup("<div>{headlines}{picture}<ul>{caveats}</ul></div>")

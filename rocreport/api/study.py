@@ -14,9 +14,6 @@ from typing import Any, Self
 import pandas as pd
 
 from rocreport.analysis.panels import with_panels
-from rocreport.analysis.results.study import Results
-from rocreport.analysis.run import analyse
-from rocreport.analysis.serialise import to_json
 from rocreport.api.analysis import Analysis
 from rocreport.audit.changes import changes
 from rocreport.audit.personal import refuse_personal_columns
@@ -27,6 +24,9 @@ from rocreport.build.publish import explaining_failure
 from rocreport.data.cohort import Cohort
 from rocreport.data.read import cohort_from_frame, read_cohort
 from rocreport.errors import Fault, InputError
+from rocreport.results.serialise import to_json
+from rocreport.results.study import Results
+from rocreport.run import analyse
 from rocreport.study import model
 from rocreport.study.load import parse_study, study_from_mapping
 

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from rocreport.audit.documents import SVG
 from rocreport.audit.findings import Findings
 from rocreport.audit.texts import rounds_to
-from rocreport.report.reading import parse, plain_text
+from rocreport.report.formats.reading import parse, plain_text
 
 _NUMBER = re.compile(r"[−-]?\d+(?:,\d{3})*(?:\.\d+)?%?")
 _TOKEN = re.compile(rf"{_NUMBER.pattern}|\w+|\S")

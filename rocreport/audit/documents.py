@@ -51,7 +51,7 @@ def printed_text(name: str, content: bytes) -> str:
     if name == DOCX:
         return _word_text(_members(content))
     if name == HTML:
-        from rocreport.report.reading import parse, plain_text
+        from rocreport.report.formats.reading import parse, plain_text
 
         return plain_text(parse(SVG.sub("", content.decode(errors="replace"))))
     return content.decode(errors="replace").replace(",", ", ")  # so that two cells are not read as one number

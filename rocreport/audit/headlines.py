@@ -4,9 +4,9 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from rocreport.analysis.serialise import agreement_name
 from rocreport.report import formatting
 from rocreport.report.sandbox import builtin_templates
+from rocreport.results.serialise import agreement_name
 from rocreport.stats.estimate import Estimate, Method
 
 Record = dict[str, Any]

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from rocreport.build.inputs import Inputs
-from rocreport.data.header import Request
+from rocreport.data.layout.header import Request
 from rocreport.data.read import read_tables
 from rocreport.data.table import DataTable
 from rocreport.errors import Fault, InputError

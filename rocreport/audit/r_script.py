@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 from itertools import count, takewhile
 
-from rocreport.analysis.results.cutoffs import Rule
-from rocreport.analysis.results.evaluation import Evaluation
-from rocreport.analysis.results.models import Model
 from rocreport.build.pipeline import Analysed
 from rocreport.build.records import ledger_columns
+from rocreport.results.cutoffs import Rule
+from rocreport.results.evaluation import Evaluation
+from rocreport.results.models import Model
 from rocreport.study.index_tests import IndexTest
 from rocreport.study.model import Secondary
 

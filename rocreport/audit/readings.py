@@ -11,10 +11,10 @@ from packaging.version import Version
 
 from rocreport.audit.releases import could_exist
 from rocreport.build.inputs import Inputs
-from rocreport.data.formulas import evaluate_formula
-from rocreport.data.labels import is_plain_number, read_labels, read_words
+from rocreport.data.cells.labels import is_plain_number, read_labels, read_words
 from rocreport.data.read import read_table
 from rocreport.data.table import DataTable
+from rocreport.data.variables.formulas import evaluate_formula
 from rocreport.errors import KeyPath
 from rocreport.stats.arrays import Mask
 from rocreport.study.columns import file_columns, keys_naming, picked_name, used_variables

@@ -9,7 +9,6 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from rocreport.analysis import Progress
 from rocreport.audit.bundle import Bundle
 from rocreport.audit.changes import compare_tables
 from rocreport.audit.documents import mismatch, printed_text
@@ -34,6 +33,7 @@ from rocreport.build.identity import other_versions, printed_versions, signature
 from rocreport.build.pipeline import Analysed, json_bytes
 from rocreport.build.render import render
 from rocreport.errors import InputError, OutputError
+from rocreport.progress import Progress
 from rocreport.version import FORMAT
 
 # A change in one of these may alter a file's bytes, but not its layout or its drawings.
@@ -63,7 +63,7 @@ def toolchain_changes(bundle: Bundle) -> dict[str, str]:
 def _versions_here(bundle: Bundle) -> dict[str, str]:
     versions = printed_versions() | other_versions()
     if PDF in bundle.outputs or "Pango" in bundle.versions:
-        from rocreport.report.pdf import toolchain
+        from rocreport.report.formats.pdf import toolchain
 
         with suppress(OutputError):
             versions |= toolchain()

@@ -10,15 +10,15 @@ from typing import Any, Literal
 
 from packaging.version import InvalidVersion, Version
 
-from rocreport.analysis import Progress
-from rocreport.analysis.results.study import Results
-from rocreport.analysis.serialise import agreement_name
 from rocreport.audit.changes import ABSENT, Change
 from rocreport.build.formats import AUDIT
 from rocreport.build.inputs import Inputs
 from rocreport.build.pipeline import Analysed, analyse_inputs
 from rocreport.build.records import file_stems
 from rocreport.errors import Fault, InputError
+from rocreport.progress import Progress
+from rocreport.results.serialise import agreement_name
+from rocreport.results.study import Results
 from rocreport.study.model import Exclusion, StudySettings
 from rocreport.study.spelling import quoted
 from rocreport.version import VERSION

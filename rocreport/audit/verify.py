@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rocreport.analysis import Progress, no_progress
 from rocreport.audit import bag, releases
 from rocreport.audit.archive import input_files, joined_stem
 from rocreport.audit.bundle import Bundle, open_bundle
@@ -24,6 +23,7 @@ from rocreport.build.inputs import Inputs, gather_inputs, read_file
 from rocreport.build.manifest import Manifest, describe
 from rocreport.build.pipeline import Analysed, analyse_inputs, results_record
 from rocreport.errors import InputError
+from rocreport.progress import Progress, no_progress
 from rocreport.study.load import StudyFile, parse_study
 
 _MISREAD = (

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic_core import to_json
 
-from rocreport.report.spreadsheets import as_text
+from rocreport.report.formats.spreadsheets import as_text
 
 Cells = Callable[[slice], list[bytes]]
 """A column: gives the cells of a run of rows."""

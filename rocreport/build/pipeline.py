@@ -4,17 +4,17 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from rocreport.analysis import Progress, no_progress
 from rocreport.analysis.panels import with_panels
-from rocreport.analysis.results.study import Results
-from rocreport.analysis.run import analyse
-from rocreport.analysis.serialise import to_json
 from rocreport.build.identity import identify, printed_versions, resolved_study
 from rocreport.build.inputs import Inputs
 from rocreport.data.cohort import Cohort
 from rocreport.data.read import read_cohort
+from rocreport.progress import Progress, no_progress
 from rocreport.report.provenance import Provenance
 from rocreport.report.wording import caveat_texts
+from rocreport.results.serialise import to_json
+from rocreport.results.study import Results
+from rocreport.run import analyse
 from rocreport.version import VERSION
 
 

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from rocreport.analysis.design import design_of
 from rocreport.analysis.panels import term_values
-from rocreport.analysis.results.evaluation import Evaluation
 from rocreport.analysis.thresholds import full_table
 from rocreport.build.formats import AUDIT, LEDGER, STUDY_COPY, Content
 from rocreport.build.long_csv import Cells, labelled, long_csv, plain
 from rocreport.build.pipeline import Analysed
 from rocreport.data.cohort import OUTSIDE_STUDY, Categories, Cohort, Ledger, Readings, Status, Truth
+from rocreport.results.evaluation import Evaluation
 from rocreport.stats.arrays import Ints, Mask
 from rocreport.study.index_tests import IndexTest
 from rocreport.study.model import Exclusion, StudySettings

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from rocreport.analysis import Progress, no_progress
 from rocreport.build.formats import DOCX, HTML, NEED_SVGS, PDF, PLACES, RESULTS, Content
 from rocreport.build.identity import other_versions, signature
 from rocreport.build.pipeline import Analysed, json_bytes, results_record
 from rocreport.build.records import audit_files
 from rocreport.errors import OutputError
+from rocreport.progress import Progress, no_progress
 from rocreport.study.model import FigureFiles
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def _add_documents(
     names = [name for name in formats if name != "pdf"]
     others = {name: _start(executor, _files, name, document, svgs, settings) for name in names}
     if "pdf" in formats and not rendered.failure:
-        from rocreport.report.pdf import to_pdf
+        from rocreport.report.formats.pdf import to_pdf
 
         progress("Laying out the PDF", 0, 0)
         rendered.files[PDF] = to_pdf(document, svgs, results_json, signature(rendered.versions))
@@ -108,7 +108,7 @@ def _collect(started: Mapping[str, Callable[[], T]], description: str, progress:
 
 
 def _load_pdf_engine(rendered: Rendered, others_wanted: bool) -> None:
-    from rocreport.report.pdf import toolchain
+    from rocreport.report.formats.pdf import toolchain
 
     try:
         rendered.versions |= toolchain()
@@ -126,11 +126,11 @@ def _svg(chart: "Chart", fonts: "FontSet", figure_id: str) -> str:
 
 def _files(format_name: str, document: "Document", svgs: Mapping[str, str], settings: FigureFiles) -> dict[str, bytes]:
     if format_name == "html":
-        from rocreport.report.html import standalone_html
+        from rocreport.report.formats.html import standalone_html
 
         return {HTML: standalone_html(document, svgs)}
     if format_name == "docx":
-        from rocreport.report.word import to_docx
+        from rocreport.report.formats.word import to_docx
 
         return {DOCX: to_docx(document)}
     if format_name == "figures":
@@ -138,7 +138,7 @@ def _files(format_name: str, document: "Document", svgs: Mapping[str, str], sett
 
         files = figure_files(document, settings)
     else:
-        from rocreport.report.spreadsheets import table_files
+        from rocreport.report.formats.spreadsheets import table_files
 
         files = table_files(document)
     return {PLACES[format_name] + name: content for name, content in files.items()}

@@ -9,11 +9,11 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
 
-from rocreport.analysis import Progress, no_progress
 from rocreport.build.formats import expand_formats
 from rocreport.cli.summary import BuildSummary, open_path, open_report, show_summary, summarise
 from rocreport.cli.workers import cores, figure_worker, worker_pool
 from rocreport.errors import Fault, InputError, OutputError
+from rocreport.progress import Progress, no_progress
 
 Outcome = BuildSummary | InputError | OutputError
 

@@ -14,10 +14,10 @@ def check(
 
     inputs = read_inputs(study)  # before the slow imports, so that a fault in the study shows at once
 
-    from rocreport.analysis.run import check_design
     from rocreport.cli.check_output import show_check
     from rocreport.data.assembly import assemble
     from rocreport.data.read import read_table
+    from rocreport.run import check_design
 
     settings = inputs.study_file.study
     with inputs.study_file.locating():

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from rocreport.analysis.participants import count_participants
-from rocreport.analysis.results.participants import Participants
 from rocreport.cli.terminal import aligned, say, section
 from rocreport.data.cohort import OUTSIDE_STUDY, Categories, Cohort, Measurements, Source, Status, Truth
 from rocreport.data.review import points_to_check, variable_summaries
 from rocreport.data.table import DataTable, MatchedRows
 from rocreport.report.checklist import open_items
+from rocreport.results.participants import Participants
 from rocreport.study.columns import picked_name, stard_columns
 from rocreport.study.index_tests import IndexTest
 from rocreport.study.model import State, StudySettings

@@ -6,18 +6,18 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from rocreport import studies
-from rocreport.analysis.run import check_design
 from rocreport.build.inputs import read_file
 from rocreport.cli.flags import Flags
 from rocreport.cli.questions import ask_sheet, ask_the_rest, ask_verification
 from rocreport.cli.terminal import command_for, say, section
 from rocreport.data.assembly import assemble
-from rocreport.data.header import Header
+from rocreport.data.layout.header import Header
 from rocreport.data.read import read_table
 from rocreport.data.review import points_to_check
 from rocreport.data.survey import Survey, survey_file
 from rocreport.data.table import Origin
 from rocreport.errors import Fault, InputError, OutputError
+from rocreport.run import check_design
 from rocreport.study.draft import Draft, draft_text
 from rocreport.study.load import parse_study, validated
 from rocreport.study.model import Dataset

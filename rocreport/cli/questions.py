@@ -7,10 +7,10 @@ from contextlib import suppress
 import typer
 
 from rocreport.cli.terminal import say
-from rocreport.data.doubts import repeat_faults, undeclared_codes
-from rocreport.data.header import looks_like_identifier
-from rocreport.data.identifiers import identifiers, near_matches
-from rocreport.data.person_columns import identifies_people
+from rocreport.data.cells.doubts import repeat_faults, undeclared_codes
+from rocreport.data.cells.identifiers import identifiers, near_matches
+from rocreport.data.cells.person_columns import identifies_people
+from rocreport.data.layout.header import looks_like_identifier
 from rocreport.data.survey import MOST_LABELS, ColumnSurvey, Survey
 from rocreport.errors import Fault, InputError
 from rocreport.study.draft import (

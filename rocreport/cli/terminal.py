@@ -12,8 +12,8 @@ from textwrap import TextWrapper
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from rocreport.analysis import Progress, no_progress
 from rocreport.errors import InputError, OutputError
+from rocreport.progress import Progress, no_progress
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _PLAIN_SIGNS = str.maketrans({"≥": ">=", "≤": "<=", "−": "-", "–": "-", "×": "x", "∞": "infinity", "\u00a0": " "})

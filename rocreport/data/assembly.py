@@ -8,22 +8,22 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from rocreport.data.categorical import read_binary, read_ordinal, read_truth
+from rocreport.data.cells.categorical import read_binary, read_ordinal, read_truth
+from rocreport.data.cells.doubts import code_faults, repeat_faults
+from rocreport.data.cells.identifiers import number_clusters, refuse_repeats
+from rocreport.data.cells.labels import NO, LabelColumn, read_labels, refuse_merge_into_one, refuse_overlong
+from rocreport.data.cells.numbers import read_results
+from rocreport.data.cells.person_columns import must_not_repeat
 from rocreport.data.cohort import Categories, Cohort, ColumnReading, CurvePoints, Measurements, Readings, Status, Truth
-from rocreport.data.curves import read_curve
-from rocreport.data.cutoff_columns import with_cutoff_columns
-from rocreport.data.descriptors import read_categories, read_characteristic, read_strata, read_subgroup
-from rocreport.data.doubts import code_faults, repeat_faults
-from rocreport.data.identifiers import number_clusters, refuse_repeats
-from rocreport.data.labels import NO, LabelColumn, read_labels, refuse_merge_into_one, refuse_overlong
-from rocreport.data.left_out import lacks_state, left_out_unverified
-from rocreport.data.numbers import read_results
-from rocreport.data.person_columns import must_not_repeat
-from rocreport.data.predictors import as_risks, read_predictor, unfitted
-from rocreport.data.readers import read_readers
-from rocreport.data.sampling import read_sampling
-from rocreport.data.selection import rows_holding_each, select_rows
+from rocreport.data.roles.cutoff_columns import with_cutoff_columns
+from rocreport.data.roles.descriptors import read_categories, read_characteristic, read_strata, read_subgroup
+from rocreport.data.roles.predictors import as_risks, read_predictor, unfitted
+from rocreport.data.roles.selection import rows_holding_each, select_rows
 from rocreport.data.table import DataColumn, DataTable
+from rocreport.designs.curve_points.reading import read_curve
+from rocreport.designs.readers.reading import read_readers
+from rocreport.designs.verification.left_out import lacks_state, left_out_unverified
+from rocreport.designs.weighted.reading import read_sampling
 from rocreport.errors import Fault, InputError, KeyPath, refuse
 from rocreport.stats.arrays import Ints, Mask
 from rocreport.study import limits

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocreport.stats.arrays import Floats, Ints, Mask
-from rocreport.stats.panel import FittedPanel
+from rocreport.stats.regression.panel import FittedPanel
 
 INCLUDED = -1
 OUTSIDE_STUDY = -2

@@ -7,17 +7,17 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from rocreport.data.assembly import assemble
-from rocreport.data.checkboxes import CheckboxRequest, with_unfilled_marked, with_unfilled_pending
 from rocreport.data.cohort import Cohort
-from rocreport.data.definitions import definitions_of
-from rocreport.data.delimited import read_delimited
-from rocreport.data.encoding import refuse_garbled_labels
-from rocreport.data.frames import read_frame
-from rocreport.data.header import Header, Request
-from rocreport.data.identifier_uses import refuse_printed_identifiers
-from rocreport.data.joining import one_row_each
+from rocreport.data.formats.checkboxes import CheckboxRequest, with_unfilled_marked, with_unfilled_pending
+from rocreport.data.formats.delimited import read_delimited
+from rocreport.data.formats.encoding import refuse_garbled_labels
+from rocreport.data.formats.frames import read_frame
+from rocreport.data.layout.header import Header, Request
+from rocreport.data.layout.joining import one_row_each
 from rocreport.data.table import PASSWORD_ADVICE, DataTable, Origin
-from rocreport.data.variables import with_variables
+from rocreport.data.variables.columns import with_variables
+from rocreport.data.variables.definitions import definitions_of
+from rocreport.data.variables.identifier_uses import refuse_printed_identifiers
 from rocreport.errors import Fault, InputError, KeyPath
 from rocreport.study import limits
 from rocreport.study.columns import file_columns, formula_advice, named_labels
@@ -121,7 +121,7 @@ def _checked(study: StudySettings, table: DataTable, request: Request) -> DataTa
     }
     table = replace(table, columns=columns)
     if table.source.format in ("SPSS portable", "SAS transport"):
-        from rocreport.data.spss_stata_sas import refuse_hidden_codes
+        from rocreport.data.formats.spss_stata_sas import refuse_hidden_codes
 
         refuse_hidden_codes(study, table)
     refuse_garbled_labels(study, table)
@@ -144,11 +144,11 @@ def read_tables(content: bytes, request: Request) -> list[DataTable]:
     """The one table that has the requested columns, or every table where all columns are requested."""
     kind = _format_of(content, request.dataset.path)
     if kind == _WORKBOOK:
-        from rocreport.data.workbook import read_each_sheet, read_workbook
+        from rocreport.data.formats.workbook import read_each_sheet, read_workbook
 
         return [read_workbook(content, request)] if request.columns else read_each_sheet(content, request.dataset)
     if kind:
-        from rocreport.data.spss_stata_sas import read_spss_stata_sas
+        from rocreport.data.formats.spss_stata_sas import read_spss_stata_sas
 
         return [read_spss_stata_sas(content, request, kind)]
     return [read_delimited(content, request)]

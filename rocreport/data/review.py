@@ -6,12 +6,12 @@ from contextlib import suppress
 
 import numpy as np
 
+from rocreport.data.cells.doubts import code_among, outlying_codes
+from rocreport.data.cells.identifiers import identifiers, near_matches, repeated_rows
+from rocreport.data.cells.labels import ERROR_CELL, read_labels
+from rocreport.data.cells.numbers import read_numbers
 from rocreport.data.cohort import Cohort, Status
-from rocreport.data.doubts import code_among, outlying_codes
-from rocreport.data.header import looks_like_identifier
-from rocreport.data.identifiers import identifiers, near_matches, repeated_rows
-from rocreport.data.labels import ERROR_CELL, read_labels
-from rocreport.data.numbers import read_numbers
+from rocreport.data.layout.header import looks_like_identifier
 from rocreport.data.table import DataColumn, DataTable, PendingFault
 from rocreport.errors import InputError
 from rocreport.stats.arrays import Ints, Mask

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rocreport.data.descriptors import MOST_CODES
-from rocreport.data.header import Request
-from rocreport.data.identifiers import identifiers, repeated_rows
-from rocreport.data.labels import read_labels
-from rocreport.data.numbers import read_numbers
+from rocreport.data.cells.identifiers import identifiers, repeated_rows
+from rocreport.data.cells.labels import read_labels
+from rocreport.data.cells.numbers import read_numbers
+from rocreport.data.layout.header import Request
 from rocreport.data.read import read_tables
+from rocreport.data.roles.descriptors import MOST_CODES
 from rocreport.data.table import DataColumn, no_table
 from rocreport.errors import InputError
 from rocreport.study.model import Dataset

@@ -8,7 +8,6 @@ from typing import Any
 from jinja2 import Environment
 from markupsafe import Markup
 
-from rocreport.analysis.results.study import Results
 from rocreport.errors import Fault, InputError
 from rocreport.report import checklist, sandbox, wording
 from rocreport.report.figures import catalogue
@@ -37,6 +36,7 @@ from rocreport.report.sections.summary import SummarySection
 from rocreport.report.sections.zones import ZonesSection
 from rocreport.report.table_layout import lay_out
 from rocreport.report.terms import Terms, terms_for
+from rocreport.results.study import Results
 from rocreport.study.model import StudySettings
 
 __all__ = ["Document", "NumberedFigure", "compose", "read_terms"]

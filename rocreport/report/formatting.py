@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, TypeVar
 from rocreport.report.labels import lowered
 
 if TYPE_CHECKING:
-    from rocreport.analysis.results.cutoffs import Rule
+    from rocreport.results.cutoffs import Rule
     from rocreport.stats.estimate import Estimate
     from rocreport.study.cutoffs import Operator
 

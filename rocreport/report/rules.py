@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, fields
 
-from rocreport.analysis.results.cutoffs import Cutoff, GroupRule, Rule
-from rocreport.analysis.results.evaluation import Evaluation, ResultInterval
-from rocreport.analysis.results.participants import StateCounts
 from rocreport.report import formatting
 from rocreport.report.terms import Words
+from rocreport.results.cutoffs import Cutoff, GroupRule, Rule
+from rocreport.results.evaluation import Evaluation, ResultInterval
+from rocreport.results.participants import StateCounts
 
 Limit = float | str | None
 # A rule that varies and takes more characters than this is given in full only in Methods and the table of cut-offs.

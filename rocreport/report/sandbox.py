@@ -18,10 +18,10 @@ from markupsafe import Markup, escape
 from platformdirs import user_cache_path
 from pydantic import BaseModel
 
-from rocreport.analysis.results.evaluation import Evaluation
-from rocreport.analysis.results.study import Results
 from rocreport.errors import Fault, InputError
 from rocreport.report import formatting, labels
+from rocreport.results.evaluation import Evaluation
+from rocreport.results.study import Results
 from rocreport.study.private import without_private
 from rocreport.templates import DIRECTORY
 from rocreport.version import VERSION

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rocreport.analysis.results.evaluation import Evaluation
 from rocreport.report import formatting
 from rocreport.report.formatting import NBSP, capital
 from rocreport.report.terms import Words
+from rocreport.results.evaluation import Evaluation
 from rocreport.stats.estimate import Estimate, Reason
 
 LONGEST_LABEL_IN_A_COLUMN = 28

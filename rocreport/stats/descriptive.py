@@ -7,7 +7,7 @@ from math import sqrt
 import numpy as np
 
 from rocreport.stats.arrays import Floats, Ints
-from rocreport.stats.curve import sum_by
+from rocreport.stats.roc.curve import sum_by
 from rocreport.stats.weighting import real_sum
 
 

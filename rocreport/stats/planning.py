@@ -7,8 +7,8 @@ from math import ceil, exp, floor, pi, sqrt
 import numpy as np
 
 from rocreport.stats.arrays import Floats, Ints, Limits
+from rocreport.stats.counts.proportions import clopper_pearson, wilson
 from rocreport.stats.distributions import critical_value, normal_quantile
-from rocreport.stats.proportions import clopper_pearson, wilson
 
 
 def smallest_size(is_enough: Callable[[int], bool], least: int = 1) -> int:

@@ -10,8 +10,8 @@ from math import floor, frexp, log2
 import numpy as np
 
 from rocreport.stats.arrays import Floats, Ints, Limits
-from rocreport.stats.contingency import CellStatistic
-from rocreport.stats.curve import RocCurve, Sample
+from rocreport.stats.counts.contingency import CellStatistic
+from rocreport.stats.roc.curve import RocCurve, Sample
 
 # A weighted curve holds its rates as whole numbers out of about this many, so that criteria compare them exactly.
 _CURVE_TOTAL = 2**30

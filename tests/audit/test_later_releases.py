@@ -35,7 +35,7 @@ def later_release(monkeypatch):
     """It has a new setting, result, ledger column and first table, and words things anew."""
     from rocreport.audit import integrity, verify
     from rocreport.build import records
-    from rocreport.report import spreadsheets
+    from rocreport.report.formats import spreadsheets
 
     def later_record(analysed):
         record = results_record(analysed)

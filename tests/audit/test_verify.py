@@ -168,7 +168,7 @@ def test_a_pdf_that_cannot_be_rebuilt_here_is_never_called_identical(project, fu
     edited = PdfWriter(clone_from=pdf)
     edited.add_metadata({"/Creator": "An editor"})
     edited.write(pdf)
-    monkeypatch.setattr("rocreport.report.pdf.toolchain", no_pango)
+    monkeypatch.setattr("rocreport.report.formats.pdf.toolchain", no_pango)
     said = verified(pdf, 3, "partly checked", "--study", project / "study.yaml")
     assert "For the full check Pango is missing." in said
     assert "The pages of report.pdf" in said.partition("Not checked")[2]

@@ -14,7 +14,7 @@ from rocreport.report.terms import terms_for
 from rocreport.stats.estimate import Estimate
 from tests.built import built_example, squeezed
 from tests.report.designs import AWKWARD, COUNTED, SPECT, VERIFIED_BY_TEST, document_of
-from tests.report.test_html import html_of
+from tests.report.formats.test_html import html_of
 from tests.support import example_results, results_of
 
 SHOWN = """Object.fromEntries([...document.querySelectorAll('#calculator [data-part]')]

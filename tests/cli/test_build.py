@@ -117,7 +117,7 @@ def test_without_pango_the_other_formats_are_written_and_the_status_is_1(tmp_pat
     def absent():
         raise OutputError("The PDF needs the Pango library.")
 
-    monkeypatch.setattr("rocreport.report.pdf.toolchain", absent)
+    monkeypatch.setattr("rocreport.report.formats.pdf.toolchain", absent)
     write_study(tmp_path)
     assert rocreport(tmp_path, "build", "--format", "pdf").status == 1
     assert not (tmp_path / "output").exists()

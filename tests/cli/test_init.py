@@ -13,7 +13,7 @@ from rocreport.data.survey import survey_file
 from rocreport.errors import InputError
 from rocreport.study.load import parse_study
 from rocreport.study.model import Dataset
-from tests.data.test_formats import ROWS, workbook
+from tests.data.formats.test_formats import ROWS, workbook
 from tests.support import load
 
 DATA = """Export of 1 May

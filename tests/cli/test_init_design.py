@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from rocreport.analysis.run import analyse
 from rocreport.errors import InputError
+from rocreport.run import analyse
 from tests.cli.test_init import SETTLED, answered, drafted, folder, run  # noqa: F401
 
 # Everyone with x of 4 or more had the reference standard, and one in five of the others.

@@ -6,7 +6,7 @@ import pytest
 
 from rocreport.report.document import compose
 from rocreport.report.fonts import font_set
-from rocreport.report.pdf import lay_out
+from rocreport.report.formats.pdf import lay_out
 from rocreport.report.provenance import Provenance
 from rocreport.studies import DIRECTORY
 from tests.built import EXAMPLES

@@ -5,10 +5,10 @@ import random
 import numpy as np
 import pytest
 
+from rocreport.data.cells.identifiers import near_matches
 from rocreport.data.cohort import Truth
-from rocreport.data.identifiers import near_matches
+from tests.data.layout.test_joining import JOIN, LONG, csv
 from tests.data.reading import pairs, read, refusal, study_text
-from tests.data.test_joining import JOIN, LONG, csv
 
 EYES = f"{JOIN}, cluster: id"
 

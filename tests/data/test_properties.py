@@ -6,13 +6,13 @@ from collections import Counter
 import pytest
 
 from rocreport.analysis.participants import count_participants
-from rocreport.analysis.run import analyse
 from rocreport.data.cohort import INCLUDED, OUTSIDE_STUDY
 from rocreport.data.read import read_cohort
 from rocreport.errors import InputError
+from rocreport.run import analyse
 from rocreport.study.load import parse_study
+from tests.data.formats.test_formats import HERE, ROWS, workbook
 from tests.data.reading import study_text
-from tests.data.test_formats import HERE, ROWS, workbook
 from tests.support import load
 
 LEDGER_STUDY = """

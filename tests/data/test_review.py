@@ -7,8 +7,8 @@ from rocreport.data.read import read_table
 from rocreport.data.review import points_to_check
 from rocreport.errors import InputError
 from rocreport.study.load import parse_study
+from tests.data.formats.test_formats import workbook
 from tests.data.reading import study_text
-from tests.data.test_formats import workbook
 
 
 def points(data, **keys):

@@ -8,9 +8,9 @@ import pytest
 import yaml
 from sklearn.metrics import roc_auc_score
 
-from rocreport.analysis.run import analyse
-from rocreport.analysis.serialise import to_json
 from rocreport.data.read import read_cohort
+from rocreport.results.serialise import to_json
+from rocreport.run import analyse
 from rocreport.studies import DIRECTORY
 from rocreport.study.load import study_from_mapping
 from tests.manual.test_manual import HOW_TO

@@ -10,8 +10,8 @@ import yaml
 
 from rocreport.errors import InputError
 from rocreport.report.figures.render import to_svg
+from rocreport.report.formats.pdf import lay_out
 from rocreport.report.formatting import percent
-from rocreport.report.pdf import lay_out
 from tests.report.designs import (
     AWKWARD,
     COUNTED,

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from rocreport.errors import InputError
 from rocreport.report.figures.nomogram import Nomogram, NomogramChart
 from rocreport.report.figures.render import to_svg
-from rocreport.report.pdf import lay_out
+from rocreport.report.formats.pdf import lay_out
 from tests.report.designs import COUNTED, cells_of, document_of, page_of, random_results, simulated_data, text_of
 from tests.report.figures.drawing import figure_of, flaws
 from tests.support import example_results, load, results_of

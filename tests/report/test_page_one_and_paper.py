@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from rocreport.report.wording import headlines, merged_caveat_texts
-from tests.analysis.test_design_pairs import data_for, study_with
+from tests.designs.test_design_pairs import data_for, study_with
 from tests.report.designs import cells_of, document_of, page_of, random_results, text_of
 from tests.report.test_claims import NUMERIC, STRIP, simulated
 from tests.support import results_of

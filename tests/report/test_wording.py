@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from rocreport.analysis.results.study import Caveat, CaveatCode
 from rocreport.report.terms import terms_for
 from rocreport.report.wording import caveat_texts, headlines, merged_caveat_texts
+from rocreport.results.study import Caveat, CaveatCode
 from rocreport.stats.estimate import Method, Reason
 from tests.support import example_results
 

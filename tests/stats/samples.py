@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rocreport.stats.curve import Sample, roc_curve
+from rocreport.stats.roc.curve import Sample, roc_curve
 
 
 def sample_of(cases, controls):

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rocreport.stats.subgroup_areas import Component, welch_james_p
-from tests.analysis.test_models import panel_of, simulated
-from tests.analysis.test_paired import ends, wdbc
+from rocreport.stats.auc.subgroup_areas import Component, welch_james_p
+from tests.analyses.test_models import panel_of, simulated
+from tests.analyses.test_paired import ends, wdbc
 from tests.support import STUDIES
 from tests.validation.coverage.areas import INTERVALS
 from tests.validation.coverage.product import study_of, subjects_of

@@ -11,13 +11,6 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
-from rocreport.analysis.results.comparisons import Comparison
-from rocreport.analysis.results.cutoffs import Accuracy, Rule, VerificationCorrected
-from rocreport.analysis.results.evaluation import Evaluation, Headline
-from rocreport.analysis.results.participants import StateCounts
-from rocreport.analysis.results.plot_data import DecisionCurve
-from rocreport.analysis.results.readers import ReaderResult
-from rocreport.analysis.results.study import Results
 from rocreport.report import formatting
 from rocreport.report.figures import style
 from rocreport.report.figures.chart import COLUMN_MM, AxisSpec, Point
@@ -30,8 +23,15 @@ from rocreport.report.figures.roc import CHANCE, MOST_NAMED, RocOverlay, RocTrac
 from rocreport.report.formatting import NBSP
 from rocreport.report.rules import Arm, arms, criterion_text, rule_text
 from rocreport.report.terms import Words
+from rocreport.results.comparisons import Comparison
+from rocreport.results.cutoffs import Accuracy, Rule, VerificationCorrected
+from rocreport.results.evaluation import Evaluation, Headline
+from rocreport.results.participants import StateCounts
+from rocreport.results.plot_data import DecisionCurve
+from rocreport.results.readers import ReaderResult
+from rocreport.results.study import Results
 from rocreport.stats.arrays import Floats
-from rocreport.stats.auc_intervals import logit
+from rocreport.stats.auc.limits import logit
 from rocreport.stats.estimate import Estimate
 
 Tests = Sequence[Evaluation]

@@ -3,9 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from rocreport.analysis.results.comparisons import Comparison
-from rocreport.analysis.results.evaluation import Evaluation
-from rocreport.analysis.results.participants import Flow, StateCounts
 from rocreport.report import formatting
 from rocreport.report.figures import style
 from rocreport.report.figures.catalogue import Charts, Tests, roc_point
@@ -15,6 +12,9 @@ from rocreport.report.figures.forest import Forest, ForestEntry, ForestRow
 from rocreport.report.figures.layers import Layer, Series
 from rocreport.report.figures.panels import Panel, PanelChart
 from rocreport.report.figures.roc import CHANCE
+from rocreport.results.comparisons import Comparison
+from rocreport.results.evaluation import Evaluation
+from rocreport.results.participants import Flow, StateCounts
 from rocreport.stats.estimate import Estimate
 
 _MEAN = style.line(style.INK, 1.5)

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from rocreport.analysis.results.cutoffs import Cutoff
-from rocreport.analysis.results.evaluation import Evaluation
 from rocreport.report import formatting, table
 from rocreport.report.formatting import capital
 from rocreport.report.rules import arm_text, arms, distinct_cutoffs, interval_text, rule_text, with_rule
@@ -13,6 +11,8 @@ from rocreport.report.sections.cutoffs import cell_counts
 from rocreport.report.sections.participants import by_state
 from rocreport.report.sections.scope import Section, Tests, having
 from rocreport.report.table import Cell, Column, Row, Table, row
+from rocreport.results.cutoffs import Cutoff
+from rocreport.results.evaluation import Evaluation
 from rocreport.stats.estimate import Reason
 
 RowsOf = Callable[[Cutoff], Iterable[Row]]

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rocreport.analysis.accuracy import believed_ratios
-from rocreport.analysis.results.cutoffs import Cutoff
-from rocreport.analysis.results.evaluation import Evaluation, Headline
 from rocreport.report.rules import distinct_cutoffs
 from rocreport.report.sections.scope import Scope, Section
+from rocreport.results.cutoffs import Cutoff
+from rocreport.results.evaluation import Evaluation, Headline
 from rocreport.stats.estimate import Estimate
 
 

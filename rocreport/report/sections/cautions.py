@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from rocreport.analysis.results.study import Caveat, CaveatCode
 from rocreport.report import formatting
 from rocreport.report.labels import mid_sentence
 from rocreport.report.rules import range_text
 from rocreport.report.sections.scope import Section, Tests
 from rocreport.report.terms import filled
+from rocreport.results.study import Caveat, CaveatCode
 
 _LONGEST_LIST, _LONGEST_LIST_OF_ALL, _MOST_PARTS = 60, 30, 4
 

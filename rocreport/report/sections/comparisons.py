@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from rocreport.analysis.results.comparisons import Comparison
-from rocreport.analysis.results.evaluation import Evaluation, Subgroups
 from rocreport.report import formatting, table
 from rocreport.report.sections.scope import Section
 from rocreport.report.table import EMPTY, Cell, Column, Row, Table, row
-from rocreport.stats.differences import hotelling_scaled
+from rocreport.results.comparisons import Comparison
+from rocreport.results.evaluation import Evaluation, Subgroups
+from rocreport.stats.auc.differences import hotelling_scaled
 from rocreport.stats.estimate import Estimate, Method
 
 _MOST_IN_A_FOREST, _MOST_WITH_TWO_LINES = 15, 8

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from rocreport.analysis.results.evaluation import Evaluation
 from rocreport.report import formatting, table
 from rocreport.report.rules import distinct_cutoffs, range_text, rule_text, same_rule
 from rocreport.report.sections.scope import Scope, Section, Tests, having
 from rocreport.report.table import EMPTY, Cell, Column, Row, Table, row
+from rocreport.results.evaluation import Evaluation
 
 
 class CostsSection(Section):

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from rocreport.analysis.results.evaluation import Evaluation
 from rocreport.report import formatting, table
 from rocreport.report.figures.catalogue import has_dots
 from rocreport.report.formatting import capital
 from rocreport.report.sections.scope import Scope, Section, Tests, having
 from rocreport.report.table import BLANK, EMPTY, Cell, Row, Table, row
+from rocreport.results.evaluation import Evaluation
 
 
 class DistributionsSection(Section):

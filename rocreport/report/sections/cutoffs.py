@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from math import inf
 
-from rocreport.analysis.results.cutoffs import Cutoff, OperatingPoint
-from rocreport.analysis.results.evaluation import Evaluation
 from rocreport.report import formatting, table
 from rocreport.report.formatting import capital, group_names
 from rocreport.report.rules import criterion_text, range_text, rule_text, same_rule
 from rocreport.report.sections.scope import Section, Tests, having
 from rocreport.report.table import BLANK, EMPTY, Cell, Column, Row, Table, row
+from rocreport.results.cutoffs import Cutoff, OperatingPoint
+from rocreport.results.evaluation import Evaluation
 
 _MOST_THRESHOLDS, _FEWEST_THRESHOLDS = {"standard": 18, "full": 25}, 5
 

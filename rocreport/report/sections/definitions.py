@@ -1,7 +1,7 @@
 """The part of Methods that says how the analysed columns were made from the files."""
 
 from rocreport.data.cohort import Definition, Source
-from rocreport.data.definitions import HIDDEN
+from rocreport.data.variables.definitions import HIDDEN
 from rocreport.report.sections.scope import Section
 
 

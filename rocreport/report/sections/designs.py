@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from rocreport.analysis.results.evaluation import Evaluation
 from rocreport.report import table
 from rocreport.report.sections.scope import Section, Tests, having
 from rocreport.report.table import EMPTY, Row, Table, row
+from rocreport.results.evaluation import Evaluation
 
 
 class DesignsSection(Section):

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from rocreport.analysis.results.evaluation import Goal
 from rocreport.report import formatting
 from rocreport.report.sections.scope import Scope, Section
+from rocreport.results.evaluation import Goal
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from functools import cached_property
 
-from rocreport.analysis.results.comparisons import Comparison, Omnibus
-from rocreport.analysis.results.cutoffs import Cutoff
-from rocreport.analysis.results.evaluation import Subgroups
 from rocreport.report.sections.accuracy import AccuracySection
 from rocreport.report.sections.comparisons import PairedTestsSection, departs_from_delong, has_student_p
 from rocreport.report.sections.scope import Section, Tests, having
-from rocreport.stats.area import GRADES
-from rocreport.stats.differences import LARGE_GROUP
+from rocreport.results.comparisons import Comparison, Omnibus
+from rocreport.results.cutoffs import Cutoff
+from rocreport.results.evaluation import Subgroups
+from rocreport.stats.auc.differences import LARGE_GROUP
+from rocreport.stats.auc.subgroup_areas import AreaTest
 from rocreport.stats.estimate import Estimate, Method
-from rocreport.stats.subgroup_areas import AreaTest
+from rocreport.stats.roc.area import GRADES
 
 # Each held-out set is walked as a scope of its own.
 _OTHER_ROWS = ("validation", "validation_sets")

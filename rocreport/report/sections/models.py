@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from math import isfinite
 
-from rocreport.analysis.results.comparisons import Comparison
-from rocreport.analysis.results.evaluation import Evaluation
-from rocreport.analysis.results.models import Coefficient, FixedRate, Model
 from rocreport.report import formatting, table
 from rocreport.report.formatting import NBSP, capital
 from rocreport.report.sections.scope import Section, Tests, having
 from rocreport.report.table import Cell, Column, Row, Table, row
+from rocreport.results.comparisons import Comparison
+from rocreport.results.evaluation import Evaluation
+from rocreport.results.models import Coefficient, FixedRate, Model
 from rocreport.stats.estimate import Estimate, Reason
 
 # Each field, with the measure that it fixes and the one that it gives.

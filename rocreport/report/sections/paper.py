@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from rocreport.analysis.results.comparisons import Comparison
-from rocreport.analysis.results.cutoffs import Cutoff
-from rocreport.analysis.results.evaluation import Evaluation, Subgroups
 from rocreport.report import formatting
 from rocreport.report.labels import lowered, starts_common
 from rocreport.report.rules import criterion_text, distinct_cutoffs
 from rocreport.report.sections.methods import UsedMethods
 from rocreport.report.sections.scope import Scope, Section, Tests
 from rocreport.report.terms import filled
+from rocreport.results.comparisons import Comparison
+from rocreport.results.cutoffs import Cutoff
+from rocreport.results.evaluation import Evaluation, Subgroups
 from rocreport.stats.estimate import Method
 
 # Beyond these numbers of sets and of pairs, only the first test, and one difference for each pair, get their detail.

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
-from rocreport.analysis.results.evaluation import Evaluation
-from rocreport.analysis.results.participants import CharacteristicSummary, GroupSummary, StateCounts
 from rocreport.report import formatting, table
 from rocreport.report.rules import arm_text, arms, rule_text
 from rocreport.report.sections.scope import Scope, Section, Tests
 from rocreport.report.table import EMPTY, Cell, Column, Row, Table, row
+from rocreport.results.evaluation import Evaluation
+from rocreport.results.participants import CharacteristicSummary, GroupSummary, StateCounts
 from rocreport.stats.estimate import Reason
 
 _GROUPS = {"present": "positive", "absent": "negative", "all": "overall"}

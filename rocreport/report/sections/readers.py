@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from rocreport.analysis.results.comparisons import Comparison
-from rocreport.analysis.results.cutoffs import Cutoff
-from rocreport.analysis.results.evaluation import Evaluation
-from rocreport.analysis.results.readers import COMPARED, ReaderResult
 from rocreport.report import table
 from rocreport.report.formatting import capital
 from rocreport.report.rules import criterion_text, rule_text, with_rule
 from rocreport.report.sections.cutoffs import cell_counts
 from rocreport.report.sections.scope import Section, Tests, having
 from rocreport.report.table import EMPTY, Cell, Row, Table, row
-from rocreport.stats.differences import is_disputed
+from rocreport.results.comparisons import Comparison
+from rocreport.results.cutoffs import Cutoff
+from rocreport.results.evaluation import Evaluation
+from rocreport.results.readers import COMPARED, ReaderResult
+from rocreport.stats.auc.differences import is_disputed
 from rocreport.stats.estimate import Estimate, Method
 
 _MOST_FORESTS = 3

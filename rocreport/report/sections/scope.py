@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
-from rocreport.analysis.results.comparisons import Comparison, Omnibus
-from rocreport.analysis.results.cutoffs import Cutoff
-from rocreport.analysis.results.evaluation import Evaluation
-from rocreport.analysis.results.participants import Participants
-from rocreport.analysis.results.study import Caveat, CaveatCode, Results
 from rocreport.report import table
 from rocreport.report.figures.risks import RiskCharts
 from rocreport.report.formatting import capital, quoted
 from rocreport.report.terms import Words, filled
+from rocreport.results.comparisons import Comparison, Omnibus
+from rocreport.results.cutoffs import Cutoff
+from rocreport.results.evaluation import Evaluation
+from rocreport.results.participants import Participants
+from rocreport.results.study import Caveat, CaveatCode, Results
 from rocreport.stats.estimate import Estimate, Reason
 from rocreport.study.model import StudySettings
 

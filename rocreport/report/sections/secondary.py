@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from rocreport.analysis.results.evaluation import Evaluation, Headline
-from rocreport.analysis.results.study import SecondaryResults
 from rocreport.report import formatting, table
 from rocreport.report.figures.forest import Forest
 from rocreport.report.rules import arms, rule_text
 from rocreport.report.sections.scope import Scope, Section
 from rocreport.report.table import Cell, Row, Table, row
+from rocreport.results.evaluation import Evaluation, Headline
+from rocreport.results.study import SecondaryResults
 from rocreport.study.model import Secondary, State
 from rocreport.study.secondary import state_of
 

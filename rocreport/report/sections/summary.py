@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from rocreport.analysis.results.comparisons import Comparison
-from rocreport.analysis.results.cutoffs import Cutoff
-from rocreport.analysis.results.evaluation import Evaluation
-from rocreport.analysis.results.study import SecondaryResults
 from rocreport.report import first_page, formatting, table
 from rocreport.report.figures.roc import RocOverlay
 from rocreport.report.rules import arm_text, arms, head_count, rule_text
 from rocreport.report.sections.participants import by_state
 from rocreport.report.sections.scope import Scope, Section, Tests, having
 from rocreport.report.table import BLANK, EMPTY, Cell, Column, Row, Table, row
+from rocreport.results.comparisons import Comparison
+from rocreport.results.cutoffs import Cutoff
+from rocreport.results.evaluation import Evaluation
+from rocreport.results.study import SecondaryResults
 from rocreport.stats.estimate import Estimate
 from rocreport.study.model import Secondary
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from rocreport.analysis.results.evaluation import Evaluation
 from rocreport.report import table
 from rocreport.report.rules import arm_text, arms
 from rocreport.report.sections.scope import Section
 from rocreport.report.table import Row, Table, row
+from rocreport.results.evaluation import Evaluation
 
 
 class ZonesSection(Section):

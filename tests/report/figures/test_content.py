@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rocreport.analysis.results.participants import Departure
 from rocreport.report.figures import style
 from rocreport.report.figures.roc import MOST_NAMED
 from rocreport.report.formatting import plain
+from rocreport.results.participants import Departure
 from tests.report.designs import document_of
 from tests.report.figures.drawing import figure_of, sentence
 from tests.report.figures.gallery import LONG, charts, charts_of, study

@@ -98,7 +98,7 @@ def test_the_svg_starts_each_text_where_matplotlib_does(overlay):
 
 
 def test_weasyprint_sets_the_svg_in_the_reports_fonts(overlay):
-    from rocreport.report.pdf import to_pdf
+    from rocreport.report.formats.pdf import to_pdf
 
     figure = NumberedFigure("roc", 1, "", "ROC", overlay)
     markup = '<html lang="en"><head><title>T</title></head><body><img data-figure="roc" alt="ROC"></body></html>'

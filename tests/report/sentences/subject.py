@@ -6,7 +6,7 @@ The slots of a pattern in claims.py are expressions in the attributes of `Subjec
 import json
 import re
 
-from rocreport.analysis.serialise import to_json
+from rocreport.results.serialise import to_json
 from tests.report.sentences.page import NUMBER, Record
 
 _ONE_RULE = rf"[<>≥≤] (?:{NUMBER}|low|mid|high)(?!\.?\d)"

@@ -45,7 +45,7 @@ def check_baseline(node, study, cells, state, held):
                 continue
             group["counts"].expect([])
             people = len(set(person[known]))
-            if group["mean"]:  # which means are safe to give is tested in tests/analysis/test_baseline.py
+            if group["mean"]:  # which means are safe to give is tested in tests/analyses/test_baseline.py
                 values = numbers(column[known])
                 group["mean"].confirm(any(means) and people >= fewest, "asked for, and of enough people")
                 group.expect({"mean": values.mean(), "sd": values.std(ddof=1) if len(values) > 1 else None})

@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from rocreport.analysis.run import analyse
-from rocreport.analysis.serialise import to_json
 from rocreport.data.read import read_cohort
+from rocreport.results.serialise import to_json
+from rocreport.run import analyse
 from rocreport.study.load import study_from_mapping
 
 _AT_RANDOM = ("count", "cluster", "validation", "subgroups", "verification", "comparator", "case-control")

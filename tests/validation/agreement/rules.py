@@ -11,8 +11,8 @@ import yaml
 from sklearn.metrics import roc_auc_score
 from statsmodels.stats.proportion import proportion_confint
 
-from rocreport.analysis.serialise import to_json
 from rocreport.errors import InputError
+from rocreport.results.serialise import to_json
 from tests.support import results_of
 from tests.validation.agreement.people import read_cells
 from tests.validation.agreement.sheet import CLOSED_FORM, NAIVE, Check

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn import metrics
 
-from rocreport.analysis.serialise import to_json
+from rocreport.results.serialise import to_json
 from tests.support import results_of
 from tests.validation.agreement.sheet import Sheet
 from tests.validation.agreement.weighted_areas import area_and_influence

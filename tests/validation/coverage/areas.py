@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from rocreport.analysis.intervals import Intervals
-from rocreport.stats.curve import Sample, roc_curve
+from rocreport.stats.roc.curve import Sample, roc_curve
 from tests.validation.coverage import usual
 from tests.validation.coverage.populations import SHAPES, SIZES, correlated, designs, population, states
 from tests.validation.coverage.product import compare_markers, study_of, subjects_of

@@ -18,7 +18,7 @@ from rocreport.analysis.prepared import PreparedTest
 from rocreport.analysis.resampled import Resampled, resample
 from rocreport.analysis.risks import miscalibration, with_risk
 from rocreport.data.cohort import Predictor
-from rocreport.data.predictors import unfitted
+from rocreport.data.roles.predictors import unfitted
 from rocreport.study.load import study_from_mapping
 from tests.validation.coverage.product import cohort_of, subjects_of
 from tests.validation.coverage.tally import Setting, Trial, error, interval, limits_of

@@ -7,8 +7,8 @@ import numpy as np
 
 from rocreport.analysis.intervals import Intervals
 from rocreport.analysis.planning import plan
-from rocreport.stats.area import mann_whitney_p
-from rocreport.stats.curve import Sample, roc_curve
+from rocreport.stats.roc.area import mann_whitney_p
+from rocreport.stats.roc.curve import Sample, roc_curve
 from rocreport.study.model import Analysis
 from rocreport.study.planning import SampleSize
 from tests.validation.coverage.areas import INTERVALS, TWO_TESTS

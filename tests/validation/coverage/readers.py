@@ -11,7 +11,7 @@ from scipy.stats import multivariate_normal
 from rocreport.analysis.design import design_of
 from rocreport.analysis.readers import compared_means, evaluate_readers, prepare_readers
 from rocreport.data.cohort import Readers
-from rocreport.stats.readers import mean_interval
+from rocreport.designs.readers.formulas import mean_interval
 from tests.validation.coverage.product import cohort_of, study_of
 from tests.validation.coverage.tally import Setting, interval, limits_of
 

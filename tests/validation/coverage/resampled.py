@@ -10,8 +10,8 @@ from rocreport.analysis.accuracy import believed_ratios, post_test
 from rocreport.analysis.curves import partial_auc
 from rocreport.analysis.cutoffs import cutoffs_of
 from rocreport.analysis.resampled import partial_range, resample
-from rocreport.analysis.results.evaluation import Headline
-from rocreport.stats.area import partial_area
+from rocreport.results.evaluation import Headline
+from rocreport.stats.roc.area import partial_area
 from tests.validation.coverage.populations import Population, designs, population, states
 from tests.validation.coverage.product import study_of, subjects_of
 from tests.validation.coverage.tables import measure_trial

@@ -10,10 +10,10 @@ from rocreport.analysis.cutoffs import cutoffs_of, zones_of
 from rocreport.analysis.design import design_of
 from rocreport.analysis.prepared import PreparedTest
 from rocreport.analysis.resampled import resample
-from rocreport.stats.area import auc
-from rocreport.stats.curve import Sample, roc_curve
+from rocreport.stats.auc.subgroup_areas import equal_areas_p, shared_components
 from rocreport.stats.estimate import Reason
-from rocreport.stats.subgroup_areas import equal_areas_p, shared_components
+from rocreport.stats.roc.area import auc
+from rocreport.stats.roc.curve import Sample, roc_curve
 from rocreport.study.load import study_from_mapping
 from tests.validation.coverage.product import cohort_of
 from tests.validation.coverage.tally import Setting, error, interval, limits_of, null_test

@@ -1,0 +1,95 @@
+"""Data that are refused until the study says what they are: a code among results, and a person in several rows."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from rocreport.data.cells.identifiers import identifiers, missing_words, repeated_rows
+from rocreport.data.cells.numbers import read_numbers
+from rocreport.data.table import DataColumn, number_text
+from rocreport.errors import Fault
+from rocreport.stats.arrays import Floats, Ints
+from rocreport.study.model import Dataset
+from rocreport.study.spelling import quoted
+
+_MISSING_CODE = re.compile(r"-?(9+|9+[78]|88+|77+|666+)(\.9+)?|-1")
+
+
+def outlying_codes(distinct: Floats) -> list[int]:
+    """The places of values such as 999 and −99 that lie at an end of these ascending ones, and apart from the rest."""
+    places = range(len(distinct))
+    codes = [
+        at for at in sorted({*places[:3], *places[-3:]}) if _MISSING_CODE.fullmatch(number_text(distinct[at].item()))
+    ]
+    if not codes or len(rest := np.delete(distinct, codes)) < 2:
+        return []
+    low, high, step = rest[0], rest[-1], np.diff(rest[-10:]).max()
+    for at in codes:  # oxygen saturations run on through 97 and 98 to 99
+        if high < distinct[at] <= high + step:
+            high = distinct[at]
+    is_far = (distinct < min(low - (high - low), 0)) | (distinct > high + max(2 * step, (high - low) / 10))
+    is_lone_negative = (distinct < 0) & (low >= 0) & (len(rest) > 5)
+    return [at for at in codes if is_far[at] or is_lone_negative[at]]
+
+
+def likely_codes(distinct: Floats, rows: Ints) -> list[int]:
+    """The outlying codes that no tail explains: they are heaped up, or further from the rest than the rest are wide."""
+    if not (codes := outlying_codes(distinct)):
+        return []
+    rest, rest_rows = np.delete(distinct, codes), np.delete(rows, codes)
+    gap = np.maximum(distinct - rest[-1], rest[0] - distinct)
+    by_chance = np.where((distinct > 9) & (distinct < 100), 2, 1)  # the two oldest may both be 88
+    is_heaped = rows > np.maximum(np.where(distinct > rest[-1], rest_rows[-1], rest_rows[:3].max()), by_chance)
+    is_lone_negative = (distinct < 0) & (rest[0] >= 0) & (gap > 1)
+    # A skewed marker's tail is even on the log scale, so it may rise again by the ratio of its top to its middle.
+    middle = np.median(rest)
+    is_in_tail = (middle > 0) & (distinct > rest[-1]) & (distinct * middle <= rest[-1] ** 2)
+    is_remote = (gap > rest[-1] - rest[0]) & ~is_in_tail & ((distinct != 9) | (rows > 1))  # counts reach 9
+    return [at for at in codes if is_heaped[at] or is_lone_negative[at] or is_remote[at]]
+
+
+def undeclared_codes(column: DataColumn, dataset: Dataset, indeterminate: Sequence[str] = ()) -> dict[str, str]:
+    """Each likely code that the study has not explained, with a sentence that describes it."""
+    values = read_numbers(column, dataset, indeterminate).value
+    distinct, rows = np.unique(values[np.isfinite(values)], return_counts=True)
+    codes, real = likely_codes(distinct, rows), set(map(float, dataset.real_values))
+    return {
+        number_text(distinct[at].item()): code_among(column.name, distinct, rows, at)
+        for at in codes
+        if distinct[at] not in real
+    }
+
+
+def code_among(name: str, distinct: Floats, rows: Ints, at: int) -> str:
+    rest = np.delete(distinct, outlying_codes(distinct))
+    return (
+        f"Column {quoted(name)} has {number_text(distinct[at].item())} in {rows[at]:,} "
+        f"{'row' if rows[at] == 1 else 'rows'}, and other values from {rest[0]:.10g} to {rest[-1]:.10g}."
+    )
+
+
+def code_faults(column: DataColumn, dataset: Dataset, indeterminate: Sequence[str]) -> Iterator[Fault]:
+    for code, found in undeclared_codes(column, dataset, indeterminate).items():
+        yield Fault(
+            f"{found} If it stands for no value, list it under dataset.missing, which holds for every column, or under "
+            f"a test's indeterminate. If it is a result, write real_values: [{code}] under dataset.",
+            key=("dataset", "missing"),
+        )
+
+
+def repeat_faults(column: DataColumn, dataset: Dataset) -> Iterator[Fault]:
+    """A few values that fill many rows, as 0 and 1 under `patient`, are groups."""
+    cells = identifiers(column)
+    cells = cells[~np.isin(cells, ["", "NA", "N/A", ".", "-", "–", "?", *missing_words(dataset.missing)])]
+    repeats = repeated_rows(cells)
+    different = len(cells) - sum(len(rows) - 1 for rows in repeats)
+    if repeats and (different > 10 or (different > 2 and 2 * different >= len(cells))):
+        name = quoted(column.name)
+        yield Fault(
+            f"Column {name} looks like an identifier, and has {different:,} different values in {len(cells):,} rows. "
+            f"Say under dataset what rows that share one are: cluster: {name} for a person's several results; "
+            f"id: {name} with layout: long for parts of one record; id: {name} alone to list the repeats, if they are "
+            "mistakes; or repeats: people if they are different people.",
+            key=("dataset", "repeats"),
+        )

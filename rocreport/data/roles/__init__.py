@@ -1,0 +1,1 @@
+"""Reads a column for the part that the study gives it."""

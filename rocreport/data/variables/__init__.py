@@ -1,0 +1,1 @@
+"""The columns that a study makes from those of the data."""

@@ -1,0 +1,1 @@
+"""From the one document to each kind of file."""

@@ -1,0 +1,1 @@
+"""The variance of an AUC, its limits, and the tests that compare AUCs."""

@@ -1,0 +1,1 @@
+"""Intervals and tests for the counts of a table."""

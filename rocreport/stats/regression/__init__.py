@@ -1,0 +1,1 @@
+"""Logistic models: their fit, their internal validation and their calibration."""

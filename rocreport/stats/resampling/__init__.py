@@ -1,0 +1,1 @@
+"""The bootstrap, and the limits and corrections that come from it."""

@@ -1,0 +1,1 @@
+"""The ROC curve, and what is read from it: areas, criteria and cut-offs."""
