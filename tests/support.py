@@ -2,19 +2,26 @@
 
 from functools import cache
 
-from rocreport.data.read import read_cohort
-from rocreport.run import analyse
+from rocreport.data.read import read_table
+from rocreport.run import analyse, load
 from rocreport.studies import DIRECTORY as STUDIES
 from rocreport.study.load import parse_study
 
 
-def load(study_text, data):
-    study = parse_study(study_text.encode(), "study.yaml").study
-    return study, read_cohort(study, data.encode() if isinstance(data, str) else data)
+def loaded_from(study, data, joined=()):
+    return load(study, read_table(study, data.encode() if isinstance(data, str) else data, joined))
+
+
+def loaded_of(study_text, data):
+    return loaded_from(parse_study(study_text.encode(), "study.yaml").study, data)
+
+
+def read_cohort(study, data, joined=()):
+    return loaded_from(study, data, joined).cohort
 
 
 def results_of(study_text, data):
-    return analyse(*load(study_text, data))
+    return analyse(loaded_of(study_text, data))
 
 
 @cache
@@ -22,4 +29,4 @@ def example_results(stem):
     path = STUDIES / f"{stem}.yaml"
     study = parse_study(path.read_bytes(), path.name).study
     content, *joined = ((STUDIES / file.path).read_bytes() for file in (study.dataset, *study.dataset.join))
-    return analyse(study, read_cohort(study, content, joined))
+    return analyse(loaded_from(study, content, joined))

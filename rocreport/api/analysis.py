@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from rocreport.analysis.thresholds import full_table
+from rocreport.analyses.curve.thresholds import full_table
 from rocreport.api.frames import rows_as_frame
 from rocreport.api.notebook import summary_html
 from rocreport.build.formats import expand_formats

@@ -9,12 +9,13 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from pandas.api.types import infer_dtype
 
-from rocreport.analysis.intervals import Intervals
-from rocreport.analysis.rows import Rows
 from rocreport.api.analysis import Analysis
 from rocreport.api.study import Study, settings_for_frame
-from rocreport.data.cohort import Cohort, Readings, Status
-from rocreport.data.read import cohort_from_frame
+from rocreport.core.rows import Rows
+from rocreport.data.assembly import assemble
+from rocreport.data.cohort import Cohort, Readings, Status, Truth
+from rocreport.data.read import table_from_frame
+from rocreport.designs.independent.design import Counted
 from rocreport.errors import Fault, InputError
 from rocreport.stats.estimate import Estimate
 from rocreport.study.model import StudySettings
@@ -139,12 +140,17 @@ def auc(
     """
     settings = settings_for_frame(_keys(positive, direction, {}, {"analysis": {"confidence": confidence}}))
     _require_pairs(scores, states)
-    cohort = _cohort_by_example(settings, scores, states) or cohort_from_frame(settings, _frame(scores, states))
-    rows = Rows.of(settings.tests[0], cohort)
-    curve = rows.curve
-    area = Intervals(settings.analysis, clustered=False).area(rows.sample, curve)
+    cohort = _cohort_by_example(settings, scores, states) or _cohort(settings, _frame(scores, states))
+    (test,) = settings.tests
+    rows = Rows.of(test, cohort.readings[test.name], cohort)
+    area = Counted(rows, settings.analysis, fitting=0.0).area()
     missing = int(np.count_nonzero(rows.status == Status.MISSING.value))
-    return Area(area.chosen, area.plain, curve.n_cases, curve.n_controls, missing, rows.n_unverified)
+    unverified = int(np.count_nonzero(rows.usable & (rows.truth == Truth.UNVERIFIED.value)))
+    return Area(area.chosen, area.plain or area.chosen, *area.sizes, missing, unverified)
+
+
+def _cohort(settings: StudySettings, frame: pd.DataFrame) -> Cohort:
+    return assemble(settings, table_from_frame(settings, frame))
 
 
 def _keys(positive: object, direction: Direction, test: dict[str, Any], keys: dict[str, Any]) -> dict[str, Any]:
@@ -195,7 +201,7 @@ def _cohort_by_example(settings: StudySettings, scores: Any, states: Any) -> Coh
     examples = [int(((codes == code) * rank).argmax()) for code in range(codes.max() + 1)]
     extremes = [int((value == extreme.reduce(value)).argmax()) for extreme in (np.fmin, np.fmax)]
     try:
-        few = cohort_from_frame(settings, _frame(value[examples + extremes], states.take(examples + extremes)))
+        few = _cohort(settings, _frame(value[examples + extremes], states.take(examples + extremes)))
     except InputError:
         return None
     status = np.where(usable, np.int8(Status.USABLE), np.int8(Status.MISSING))

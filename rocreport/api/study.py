@@ -13,7 +13,6 @@ from typing import Any, Self
 
 import pandas as pd
 
-from rocreport.analysis.panels import with_panels
 from rocreport.api.analysis import Analysis
 from rocreport.audit.changes import changes
 from rocreport.audit.personal import refuse_personal_columns
@@ -21,12 +20,11 @@ from rocreport.build.identity import joined_at, study_text
 from rocreport.build.inputs import Inputs, gather_inputs, read_file, read_inputs
 from rocreport.build.pipeline import Analysed, analyse_inputs, identified
 from rocreport.build.publish import explaining_failure
-from rocreport.data.cohort import Cohort
-from rocreport.data.read import cohort_from_frame, read_cohort
+from rocreport.data.read import read_table, table_from_frame
 from rocreport.errors import Fault, InputError
 from rocreport.results.serialise import to_json
 from rocreport.results.study import Results
-from rocreport.run import analyse
+from rocreport.run import LoadedStudy, analyse, load
 from rocreport.study import model
 from rocreport.study.load import parse_study, study_from_mapping
 
@@ -92,7 +90,7 @@ class Study:
     """
 
     _settings: model.StudySettings
-    _cohort: Cohort
+    _loaded: LoadedStudy
     _source: Inputs | pd.DataFrame
     _joined: tuple[bytes, ...] = ()
 
@@ -117,7 +115,7 @@ class Study:
         inputs = read_inputs(Path(path).expanduser())
         settings = inputs.study_file.study
         with inputs.study_file.locating():
-            return cls(settings, read_cohort(settings, inputs.data, inputs.joined), inputs)
+            return cls(settings, load(settings, read_table(settings, inputs.data, inputs.joined)), inputs)
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, /, **keys: Any) -> Self:
@@ -148,7 +146,7 @@ class Study:
             frames.get(index) or read_file(Path(table.path or "").expanduser(), "joined file")
             for index, table in enumerate(settings.dataset.join)
         )
-        return cls(settings, cohort_from_frame(settings, snapshot, joined), snapshot, joined)
+        return cls(settings, load(settings, table_from_frame(settings, snapshot, joined)), snapshot, joined)
 
     def analyse(self) -> Analysis:
         """Estimate everything that the study asks for.
@@ -160,9 +158,8 @@ class Study:
         """
         source = self._source
         with source.study_file.locating() if isinstance(source, Inputs) else nullcontext():
-            cohort = with_panels(self._settings, self._cohort)
-            results = analyse(self._settings, cohort)
-        return Analysis(results, cohort, partial(self._for_report, results, cohort))
+            results = analyse(self._loaded)
+        return Analysis(results, self._loaded.cohort, partial(self._for_report, results))
 
     def save(self, folder: str | PathLike[str], *, all_columns: bool = False) -> Path:
         """Write a study that was made from a DataFrame as files, for `rocreport archive`.
@@ -196,10 +193,10 @@ class Study:
             (target / _STUDY_NAME).write_bytes(inputs.study_file.content)
         return target / _STUDY_NAME
 
-    def _for_report(self, results: Results, cohort: Cohort) -> Analysed:
+    def _for_report(self, results: Results) -> Analysed:
         """A report names its data by their hash, so a DataFrame's is made from the very bytes that `save` writes."""
         if isinstance(self._source, Inputs):
-            return identified(self._source, cohort, results)
+            return identified(self._source, self._loaded, results)
         analysed = analyse_inputs(self._inputs(self._source))
         if moved := changes(to_json(results), to_json(analysed.results)):
             problem = f"Written as a CSV file, this DataFrame gives another {moved[0].place}."

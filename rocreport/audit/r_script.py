@@ -15,10 +15,10 @@ from rocreport.study.model import Secondary
 
 def r_script(analysed: Analysed) -> bytes:
     study = analysed.results.study
-    if analysed.cohort.curves:
+    if study.state is None:
         return b'cat("This study holds the points of a curve and no participants, so there is nothing to count.\\n")\n'
     # By position, since R would read a heading differently in each locale.
-    positions = {name: place for place, (name, _) in enumerate(ledger_columns(study, analysed.cohort), start=1)}
+    positions = {name: place for place, (name, _) in enumerate(ledger_columns(analysed.loaded), start=1)}
     checks = [
         "\n".join(_test_checks(test, result, positions))
         for test, result in zip(study.tests, analysed.results.tests, strict=True)
@@ -53,9 +53,9 @@ def _test_checks(
         yield selection.format(column)
         if "reader" in positions:
             yield from _reader_checks(test, found, calls, positions["reader"])
-            if found.readers:
+            if found.design.readers:
                 continue
-        if (risks := found.calibration) and risks.slope and not risks.n_certain:
+        if (risks := found.risk.calibration) and risks.slope and not risks.n_certain:
             yield f"check_slope({_string(name)}, people, {risks.slope.value:.11f})"
         if found.is_cross_validated:
             if found.model and not (entry and entry.per):
@@ -64,15 +64,15 @@ def _test_checks(
             yield selection.format(positions[f"{own} equation"])
             if found.model and not entry:
                 yield from _model_checks(test.name, found.model, positions)
-        elif found.auc and not found.has_sampling_weights:
+        elif found.auc and not found.design.has_sampling_weights:
             yield f"check_auc({_string(name)}, people, {_direction(test)}, {found.auc.value:.11f})"
         # The ledger has the weights for verification of the main analysis, within each set that is reported.
-        if found.has_sampling_weights or not (entry or (result.validation_sets and found is result.validation)):
+        if found.design.has_sampling_weights or not (entry or (result.validation_sets and found is result.validation)):
             yield from _weighted_checks(name, test, found, calls, positions.get("weight", 0))
-        if found.adjusted_auc:
+        if found.adjusted.adjusted_auc:
             covariates = (positions.get(f"{test.name} covariate {number}") for number in count(1))
             columns = ", ".join(map(str, takewhile(bool, covariates)))
-            arguments = f"people, c({columns}), {_direction(test)}, {found.adjusted_auc.value:.11f}"
+            arguments = f"people, c({columns}), {_direction(test)}, {found.adjusted.adjusted_auc.value:.11f}"
             arguments += f", {str(test.probability).upper()}"
             yield f"check_adjusted_auc({_string(name)}, {arguments})"
         for called, table in zip(calls, (each.counted for each in found.cutoffs), strict=True):
@@ -101,7 +101,7 @@ def _direction(test: IndexTest) -> str:
 
 def _weighted_checks(name: str, test: IndexTest, found: Evaluation, calls: Sequence[str], column: int) -> Iterator[str]:
     start = f"{_string(name)}, people, own(people, {column})"
-    if not (found.has_sampling_weights or found.verification_corrected):
+    if not (found.design.has_sampling_weights or found.design.verification_corrected):
         return
     if auc := found.headline.auc:
         yield f"check_weighted_auc({start}, {_direction(test)}, {auc.value:.11f})"
@@ -114,17 +114,17 @@ def _weighted_checks(name: str, test: IndexTest, found: Evaluation, calls: Seque
 def _reader_checks(test: IndexTest, found: Evaluation, calls: Sequence[str], column: int) -> Iterator[str]:
     """Leaves `people` as the first reader's cases, which serve for a test that has no readers."""
     for called, cutoff in zip(calls, found.cutoffs, strict=True):
-        if found.readers and cutoff.sensitivity and cutoff.specificity:
+        if found.design.readers and cutoff.sensitivity and cutoff.specificity:
             means = f"c({cutoff.sensitivity.value:.11f}, {cutoff.specificity.value:.11f})"
             yield f"check_rates({_string(f'{test.name} {_rule(test, cutoff)}, mean')}, people, 1, {called}, {means})"
     yield f"by_reader <- split(people, own(people, {column}))"
-    for number, reader in enumerate(found.readers, 1):
+    for number, reader in enumerate(found.design.readers, 1):
         name = _string(f"{test.name}, reader {number}")
         yield f"people <- by_reader[[{number}]]"
         if reader.auc:
             yield f"check_auc({name}, people, {_direction(test)}, {reader.auc.value:.11f})"
         yield f"check_table({name}, people, {calls[0]}, c({reader.tp}, {reader.fp}, {reader.fn}, {reader.tn}))"
-    if found.readers and found.auc:
+    if found.design.readers and found.auc:
         areas = f"sapply(by_reader, auc_of, {_direction(test)})"
         yield f"compare({_string(f'{test.name} mean AUC')}, mean({areas}), {found.auc.value:.11f})"
     yield "people <- by_reader[[1]]"

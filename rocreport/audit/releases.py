@@ -100,7 +100,9 @@ def moved_tables(release: str, results: Results) -> MovedTables:
 
 def _unweighted_columns(release: str, results: Results) -> list[str]:
     """Of the audit's tables of thresholds, whose rates the first release did not weight for verification."""
-    is_weighted = any(test.verification_corrected and test.verification_corrected.auc for test in results.tests)
+    is_weighted = any(
+        test.design.verification_corrected and test.design.verification_corrected.auc for test in results.tests
+    )
     rates = ["sensitivity", "specificity", "youden", "distance", "cost"]
     return [*rates, *map(agreement_name, rates)] if is_weighted and Version(release) == FIRST_RELEASE else []
 

@@ -4,24 +4,22 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from rocreport.analysis.panels import with_panels
 from rocreport.build.identity import identify, printed_versions, resolved_study
 from rocreport.build.inputs import Inputs
-from rocreport.data.cohort import Cohort
-from rocreport.data.read import read_cohort
+from rocreport.data.read import read_table
 from rocreport.progress import Progress, no_progress
 from rocreport.report.provenance import Provenance
 from rocreport.report.wording import caveat_texts
 from rocreport.results.serialise import to_json
 from rocreport.results.study import Results
-from rocreport.run import analyse
+from rocreport.run import LoadedStudy, analyse, load
 from rocreport.version import VERSION
 
 
 @dataclass(frozen=True)
 class Analysed:
     inputs: Inputs
-    cohort: Cohort
+    loaded: LoadedStudy
     results: Results
     provenance: Provenance
 
@@ -30,17 +28,17 @@ def analyse_inputs(inputs: Inputs, progress: Progress = no_progress) -> Analysed
     study = inputs.study_file.study
     with inputs.study_file.locating():
         progress("Reading the data", 0, 0)
-        cohort = with_panels(study, read_cohort(study, inputs.data, inputs.joined))
-        results = analyse(study, cohort, progress)
-    return identified(inputs, cohort, results)
+        loaded = load(study, read_table(study, inputs.data, inputs.joined), progress)
+        results = analyse(loaded, progress)
+    return identified(inputs, loaded, results)
 
 
-def identified(inputs: Inputs, cohort: Cohort, results: Results) -> Analysed:
+def identified(inputs: Inputs, loaded: LoadedStudy, results: Results) -> Analysed:
     settings = resolved_study(inputs)
     report_id, data_sha256 = identify(inputs.data, settings, VERSION)
     joined = tuple(settings["dataset"]["joined_sha256"])
     return Analysed(
-        inputs, cohort, results, Provenance(report_id, data_sha256, printed_versions(), bool(inputs.templates), joined)
+        inputs, loaded, results, Provenance(report_id, data_sha256, printed_versions(), bool(inputs.templates), joined)
     )
 
 

@@ -8,24 +8,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rocreport.analysis.design import design_of
-from rocreport.analysis.panels import term_values
-from rocreport.analysis.thresholds import full_table
+from rocreport.analyses.curve.thresholds import full_table
+from rocreport.analyses.panel.scorer import Panel, term_values
 from rocreport.build.formats import AUDIT, LEDGER, STUDY_COPY, Content
 from rocreport.build.long_csv import Cells, labelled, long_csv, plain
 from rocreport.build.pipeline import Analysed
-from rocreport.data.cohort import OUTSIDE_STUDY, Categories, Cohort, Ledger, Readings, Status, Truth
+from rocreport.core.scorer import Scorer
+from rocreport.data.cohort import OUTSIDE_STUDY, Categories, Cohort, Ledger, Status, Truth
 from rocreport.results.evaluation import Evaluation
-from rocreport.stats.arrays import Ints, Mask
-from rocreport.study.index_tests import IndexTest
+from rocreport.run import LoadedStudy
+from rocreport.stats.arrays import Floats, Ints, Mask
 from rocreport.study.model import Exclusion, StudySettings
 
 
 def audit_files(analysed: Analysed) -> dict[str, Content]:
-    study, cohort = analysed.results.study, analysed.cohort
+    study, cohort = analysed.results.study, analysed.loaded.cohort
     files: dict[str, Content] = {
         STUDY_COPY: analysed.inputs.study_file.content,
-        LEDGER: lambda: long_csv(ledger_columns(study, cohort), len(cohort.ledger.row)),
+        LEDGER: lambda: long_csv(ledger_columns(analysed.loaded), len(cohort.ledger.row)),
     }
     if rows := sum(len(file.row) for file in cohort.ledger.files):
         files[f"{AUDIT}rows.csv"] = lambda: long_csv(_file_row_columns(study, cohort.ledger), rows)
@@ -49,7 +49,7 @@ def file_stems(names: Sequence[str]) -> list[str]:
 
 
 def _thresholds(analysed: Analysed, test: Evaluation) -> Iterator[bytes]:
-    table = full_table(analysed.results, test, analysed.cohort)
+    table = full_table(analysed.results, test, analysed.loaded.cohort)
     return long_csv([(name, plain(values)) for name, values in table.items()], len(next(iter(table.values()))))
 
 
@@ -69,82 +69,70 @@ def _file_row_columns(study: StudySettings, ledger: Ledger) -> list[tuple[str, C
     ]
 
 
-def ledger_columns(study: StudySettings, cohort: Cohort) -> list[tuple[str, Cells]]:
+def ledger_columns(loaded: LoadedStudy) -> list[tuple[str, Cells]]:
     """A row that was left out has its fate and no more, since its other cells were never analysed."""
-    ledger = cohort.ledger
+    study, cohort, ledger = loaded.as_read.study, loaded.cohort, loaded.cohort.ledger
     columns = [("entry", plain(np.arange(1, len(ledger.row) + 1))) if ledger.files else ("row", plain(ledger.row))]
     if ledger.id is not None:
         columns.append(("id", plain(ledger.id)))
     columns += [("count", plain(ledger.count)), ("fate", _fates(study.exclude, ledger.fate))]
-    if cohort.curves:
+    if study.state is None:
         return columns
     included = ledger.included
     columns.append(("state", _spread_labels(cohort.truth, [truth.name.lower() for truth in Truth], included)))
     if study.validation and cohort.validation_set is not None:
         sets = [f"validation {number}" for number, _ in enumerate(study.validation.sets, start=1)] or ["validation"]
         columns.append(("set", _spread_labels(cohort.validation_set, ["development", *sets], included)))
-    if cohort.cluster is not None:
-        columns.append(("cluster", _spread_labels(cohort.cluster, _cluster_numbers(cohort.cluster), included)))
-    columns += _design_columns(study, cohort, included)
-    for test in study.tests:
-        columns += _test_columns(test, cohort.readings[test.name], included)
-    for number, (entry, further) in enumerate(zip(study.secondary, cohort.secondary, strict=True), 1):
+    columns += [(name, _spread_numbers(values, included)) for name, values in loaded.design.audit_columns()]
+    columns += _covariate_columns(cohort, included)
+    for scorer in loaded.as_read.scorers.values():
+        columns += _test_columns(scorer, included)
+    for number, analysis in enumerate(loaded.secondary, 1):
+        entry, further = analysis.entry, analysis.data.cohort
         states = _spread_labels(further.truth, [truth.name.lower() for truth in Truth], further.ledger.included)
         columns.append((f"secondary {number} fate", _fates((*study.exclude, *entry.exclude), further.ledger.fate)))
         columns.append((f"secondary {number} state", states))
-        for name, own in further.readings.items() if entry.choose_again else ():
-            if own.apparent is not None:
+        for name, own in analysis.data.scorers.items() if entry.choose_again else ():
+            if isinstance(own, Panel):
                 kept = further.ledger.included
-                columns.append((f"secondary {number} {name} value", plain(_spread(own.value, np.nan, kept))))
-                columns.append((f"secondary {number} {name} equation", plain(_spread(own.apparent, np.nan, kept))))
+                columns.append((f"secondary {number} {name} value", _spread_numbers(own.readings.value, kept)))
+                columns.append((f"secondary {number} {name} equation", _spread_numbers(own.by_equation.value, kept)))
     return columns
 
 
-def _design_columns(study: StudySettings, cohort: Cohort, included: Mask) -> Iterator[tuple[str, Cells]]:
-    """Readers, strata and a covariate's levels are numbered. A weight for verification is that within the row's set."""
-    if readers := cohort.readers:
-        number = np.empty(len(cohort.truth), np.int64)
-        number[readers.rows] = np.arange(len(readers.names))[:, None]
-        yield "reader", _spread_labels(number, _cluster_numbers(number), included)
-    if sampling := cohort.sampling:
-        yield "stratum", _spread_labels(sampling.stratum, _cluster_numbers(sampling.stratum), included)
-        yield "weight", plain(_spread(sampling.weight, np.nan, included))
-    elif (cohort.truth == Truth.UNVERIFIED).any():
-        design, weight = design_of(study, cohort), np.full(len(cohort.truth), np.nan)
-        for rows in (design.development, *(design.held_out[1:] or design.held_out)):
-            if rows.verification and not rows.verification.withheld:
-                weight[rows.mask] = np.where(
-                    cohort.truth[rows.mask] <= Truth.POSITIVE, rows.verification.weight, np.nan
-                )
-        if not np.isnan(weight).all():
-            yield "weight", plain(_spread(weight, np.nan, included))
+def _covariate_columns(cohort: Cohort, included: Mask) -> Iterator[tuple[str, Cells]]:
+    """A covariate's levels are numbered."""
     for name, covariates in cohort.covariates.items():
         for place, column in enumerate(covariates, 1):
             if isinstance(column, Categories):
                 levels = [f"level {number}" for number, _ in enumerate(column.labels, 1)]
                 yield f"{name} covariate {place}", _spread_labels(column.codes, levels, included)
             else:
-                yield f"{name} covariate {place}", plain(_spread(column.values, np.nan, included))
+                yield f"{name} covariate {place}", _spread_numbers(column.values, included)
 
 
-def _cluster_numbers(cluster: Ints) -> list[str]:
-    return [str(number + 1) for number in range(cluster.max(initial=0) + 1)]
+def _spread_numbers(values: Floats | Ints, included: Mask) -> Cells:
+    """Whole numbers are codes, and are printed from 1."""
+    if values.dtype.kind == "f":
+        return plain(_spread(values, np.nan, included))
+    return _spread_labels(values, [str(code + 1) for code in range(int(values.max(initial=0)) + 1)], included)
 
 
-def _test_columns(test: IndexTest, readings: Readings, included: Mask) -> Iterator[tuple[str, Cells]]:
+def _test_columns(scorer: Scorer, included: Mask) -> Iterator[tuple[str, Cells]]:
+    test, readings = scorer.test, scorer.readings
     yield f"{test.name} status", _spread_labels(readings.status, [status.name.lower() for status in Status], included)
-    yield f"{test.name} value", plain(_spread(readings.value, np.nan, included))
-    if readings.apparent is not None:
-        yield f"{test.name} equation", plain(_spread(readings.apparent, np.nan, included))
-        for place, values in enumerate(term_values(readings), 1):
-            yield f"{test.name} term {place}", plain(_spread(values, np.nan, included))
+    yield f"{test.name} value", _spread_numbers(readings.value, included)
+    if isinstance(scorer, Panel):
+        yield f"{test.name} equation", _spread_numbers(scorer.by_equation.value, included)
+        for place, values in enumerate(term_values(scorer.terms, readings), 1):
+            yield f"{test.name} term {place}", _spread_numbers(values, included)
     if test.levels:
         codes = np.nan_to_num(readings.value, nan=-1).astype(np.int32)
         yield f"{test.name} level", _spread_labels(codes, test.levels, included)
     if readings.censored is not None:
         yield f"{test.name} censored", _spread_labels(readings.censored + 1, ["below", "", "above"], included)
     for name, values in readings.cutoff_columns.items():
-        yield f"{test.name} {name}", plain(_spread(values.astype(np.float64), np.nan, included))
+        yield f"{test.name} {name}", _spread_numbers(values.astype(np.float64), included)
 
 
 def _spread_labels(codes: NDArray[Any], labels: Sequence[str], included: Mask) -> Cells:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from rocreport.analysis.participants import count_participants
+from rocreport.analyses.participants.counts import count_participants
 from rocreport.cli.terminal import aligned, say, section
 from rocreport.data.cohort import OUTSIDE_STUDY, Categories, Cohort, Measurements, Source, Status, Truth
 from rocreport.data.review import points_to_check, variable_summaries

@@ -34,7 +34,7 @@ def plan(
     """
     import re
 
-    from rocreport.analysis import planning
+    from rocreport.analyses import planning
     from rocreport.cli.terminal import say
     from rocreport.errors import Fault, InputError
     from rocreport.report.wording import plan_sentence

@@ -14,16 +14,12 @@ from rocreport.data.cells.identifiers import number_clusters, refuse_repeats
 from rocreport.data.cells.labels import NO, LabelColumn, read_labels, refuse_merge_into_one, refuse_overlong
 from rocreport.data.cells.numbers import read_results
 from rocreport.data.cells.person_columns import must_not_repeat
-from rocreport.data.cohort import Categories, Cohort, ColumnReading, CurvePoints, Measurements, Readings, Status, Truth
+from rocreport.data.cohort import Categories, Cohort, ColumnReading, Measurements, Readings, Status, Truth
 from rocreport.data.roles.cutoff_columns import with_cutoff_columns
 from rocreport.data.roles.descriptors import read_categories, read_characteristic, read_strata, read_subgroup
 from rocreport.data.roles.predictors import as_risks, read_predictor, unfitted
 from rocreport.data.roles.selection import rows_holding_each, select_rows
 from rocreport.data.table import DataColumn, DataTable
-from rocreport.designs.curve_points.reading import read_curve
-from rocreport.designs.readers.reading import read_readers
-from rocreport.designs.verification.left_out import lacks_state, left_out_unverified
-from rocreport.designs.weighted.reading import read_sampling
 from rocreport.errors import Fault, InputError, KeyPath, refuse
 from rocreport.stats.arrays import Ints, Mask
 from rocreport.study import limits
@@ -35,11 +31,10 @@ from rocreport.study.spelling import label_key, listed, name_key, quoted
 
 
 def assemble(study: StudySettings, table: DataTable) -> Cohort:
-    """The table is left as it is, so it serves any variant of the study whose columns it has."""
+    """The table is left as it is, so it serves the secondary analyses too."""
     if study.state is None:
-        return _Assembly(study, table).curves()
+        return _Assembly(study, table).nobody()
     cohort = _Assembly(study, table).participants(study.state)
-    cohort = replace(cohort, left_out=left_out_unverified(study, table, cohort, np.ones(len(table.row), np.bool_)))
     for index, entry in enumerate(study.secondary):
         with blaming_secondary(study, index):
             further = _secondary(variant_of(study, entry), table, cohort)
@@ -48,25 +43,40 @@ def assemble(study: StudySettings, table: DataTable) -> Cohort:
     return cohort
 
 
-def _secondary(variant: StudySettings, table: DataTable, main: Cohort) -> Cohort:
-    """It may lack a state, and is then withheld."""
-    assert variant.state
-    cohort = _Assembly(variant, table).participants(variant.state, needs_both_states=False)
-    # A stage is blank for every control. They are not unverified, and no weights could stand in for them.
-    has_no_state = lacks_state(table.columns[variant.state.column], variant.state, variant.dataset.missing)
-    is_described = np.ones(len(table.row), np.bool_)
+def _secondary(study: StudySettings, table: DataTable, main: Cohort) -> Cohort:
+    """Of a secondary analysis's own study. It may lack a state, and is then withheld."""
+    assert study.state
+    cohort = _Assembly(study, table).participants(study.state, needs_both_states=False)
+    for side, rows in states_not_described(study, table, main):
+        if cohort.ledger.included[rows].any():
+            message = (
+                f"{quoted(study.state.column)} is missing for everyone who is {side.name.lower()} in the main "
+                'analysis. If they are negative here, add "" under negative. If it describes only the others, as '
+                "a stage does, exclude them here by the main state's column."
+            )
+            raise InputError(Fault(message, key=("state", "column")))
+    kept = cohort.ledger.kept_from(main.ledger)
+    return cohort if main.cluster is None else replace(cohort, cluster=main.cluster[kept])
+
+
+def states_not_described(study: StudySettings, table: DataTable, main: Cohort) -> Iterator[tuple[Truth, Ints]]:
+    """Each state of the main analysis for which this study's column is blank throughout, with its rows in the table.
+
+    A stage is blank for every control. They are not unverified, and no weights could stand in for them.
+    """
+    has_no_state = lacks_state(study, table)
     for side in (Truth.POSITIVE, Truth.NEGATIVE):
         rows = np.flatnonzero(main.ledger.included)[main.truth == side.value]
         if has_no_state[rows].all():
-            is_described[rows] = False
-            if cohort.ledger.included[rows].any():
-                message = (
-                    f"{quoted(variant.state.column)} is missing for everyone who is {side.name.lower()} in the main "
-                    'analysis. If they are negative here, add "" under negative. If it describes only the others, as '
-                    "a stage does, exclude them here by the main state's column."
-                )
-                raise InputError(Fault(message, key=("state", "column")))
-    return replace(cohort, left_out=left_out_unverified(variant, table, cohort, is_described))
+            yield side, rows
+
+
+def lacks_state(study: StudySettings, table: DataTable) -> Mask:
+    """Marks the table's rows with no reference standard. A study may say that a blank is a state."""
+    assert study.state
+    state, labels = study.state, read_labels(table.columns[study.state.column])
+    named = labels.matching((*state.positive, *state.negative, *state.indeterminate), ("state",))
+    return np.asarray((labels.missing(study.dataset.missing) & ~named)[labels.codes])
 
 
 class _Assembly:
@@ -101,7 +111,10 @@ class _Assembly:
         )
         if needs_both_states and not self.faults:
             self.faults += _empty_classes(self.study, cohort, self._column(state.column))
-        cohort = self._with_design(cohort)
+        self._note(self.dataset.reader, "reader", "labels")
+        self._note(self.dataset.weight, "sampling weight", "numbers")
+        self._note(self.dataset.strata, "sampling stratum", "labels")
+        cohort = replace(cohort, covariates=dict(self._covariates()))
         self.faults += self._doubts()
         return self._finished(cohort)
 
@@ -119,35 +132,22 @@ class _Assembly:
             if must_not_repeat(name, self.dataset):
                 yield from repeat_faults(column.only(self.included), self.dataset)
 
-    def _with_design(self, cohort: Cohort) -> Cohort:
-        self._note(self.dataset.reader, "reader", "labels")
-        self._note(self.dataset.weight, "sampling weight", "numbers")
-        self._note(self.dataset.strata, "sampling stratum", "labels")
-        covariates = {}
+    def _covariates(self) -> Iterator[tuple[str, tuple[Categories | Measurements, ...]]]:
         for index, test in enumerate(self.study.tests):
             with self._collecting():
                 key: KeyPath = ("tests", index, "adjust_for") if test.adjust_for else ("matched_on",)
                 names = self.study.covariates_of(test)
-                covariates[test.name] = tuple(self._described(name, "", "covariate", key) for name in names)
-        with self._collecting():
-            if self.dataset.weight and not self.faults:
-                cohort = replace(cohort, sampling=read_sampling(self.study, self.table, self.ledger, cohort.truth))
-            if self.dataset.reader and not self.faults:
-                cohort = replace(cohort, readers=read_readers(self.study, self.table, cohort))
-        return replace(cohort, covariates=covariates)
+                yield test.name, tuple(self._described(name, "", "covariate", key) for name in names)
 
-    def curves(self) -> Cohort:
-        curves: dict[str, CurvePoints] = {}
-        for index, test in enumerate(self.study.tests):
-            assert test.curve
-            with self._collecting():
-                key = ("tests", index)
-                curves[test.name] = read_curve(test, test.curve, self.dataset, self.table, self.included, key)
+    def nobody(self) -> Cohort:
+        """For a file that holds the points of curves."""
+        for test in self.study.tests:
             self._note(test.column, "threshold", "numbers")
-            for rate, name in test.curve:
+            for rate, name in test.curve or ():
                 self._note(name, rate.replace("_", " "), "rates")
-        nobody = np.empty(0, np.int8), np.empty(0, np.int64)
-        return self._finished(Cohort(*nobody, {}, self.ledger, self.table.source, curves=curves))
+        readings = {test.name: Readings(np.empty(0), np.empty(0, np.int8)) for test in self.study.tests}
+        truth, count = np.empty(0, np.int8), np.empty(0, np.int64)
+        return self._finished(Cohort(truth, count, readings, self.ledger, self.table.source))
 
     def _finished(self, cohort: Cohort) -> Cohort:
         refuse(dict.fromkeys(self.faults))

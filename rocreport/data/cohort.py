@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocreport.stats.arrays import Floats, Ints, Mask
-from rocreport.stats.regression.panel import FittedPanel
 
 INCLUDED = -1
 OUTSIDE_STUDY = -2
@@ -42,15 +41,6 @@ class Predictor:
 
 
 @dataclass(frozen=True)
-class Term:
-    """What one coefficient multiplies: the predictor `name`, or an indicator of its `level` against its `reference`."""
-
-    name: str
-    level: str | None = None
-    reference: str | None = None
-
-
-@dataclass(frozen=True)
 class Readings:
     """One test's result in each row of the cohort.
 
@@ -60,8 +50,7 @@ class Readings:
     `cutoff_columns` has, for each cut-off that varies, the place of each row's group or the value of the formula.
     `cutoff_texts` has what the report may print for each: its column's label, or its formula without private values.
 
-    A model has `predictors` and, once it is fitted, a `panel` with its `terms`. `apparent` is then each row's result
-    by the printed equation, and `value` is cross-validated in the rows that it was fitted to.
+    A model has `predictors`, and no `value` until it is fitted.
     """
 
     value: Floats
@@ -70,31 +59,6 @@ class Readings:
     cutoff_columns: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     cutoff_texts: Mapping[str, str] = field(default_factory=dict)
     predictors: tuple[Predictor, ...] = ()
-    panel: FittedPanel | None = None
-    terms: tuple[Term, ...] = ()
-    apparent: Floats | None = None
-
-
-@dataclass(frozen=True)
-class LeftOut:
-    """Rows that the study leaves out, and that have no state. In a reader study, `case` has each one's identifier.
-
-    `with_verified` marks those whose exclusion, such as one by age, removes verified rows too.
-    """
-
-    count: Ints
-    readings: Mapping[str, Readings]
-    with_verified: Mask
-    case: NDArray[np.object_] | None = None
-
-
-@dataclass(frozen=True)
-class CurvePoints:
-    """A published curve, from the strictest threshold to the most lenient. Neither rate ever falls."""
-
-    threshold: Floats
-    sensitivity: Floats
-    false_positive_rate: Floats
 
 
 @dataclass(frozen=True)
@@ -226,50 +190,17 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Sampling:
-    """Each row's sampling `weight` and `stratum`, and how many `units` (participants or clusters) each stratum had.
-
-    `share` is the part of each stratum that was drawn: the inverse of its mean weight, and at most 1.
-    `by_state` says that cases and controls were drawn apart, so that neither could have had the other's weight.
-    """
-
-    weight: Floats
-    stratum: Ints
-    units: Ints
-    share: Floats
-    by_state: bool
-
-    def where(self, kept: Mask) -> "Sampling":
-        """A subset keeps the units of the whole, since its own size was not fixed by the design."""
-        return Sampling(self.weight[kept], self.stratum[kept], self.units, self.share, self.by_state)
-
-
-@dataclass(frozen=True)
-class Readers:
-    """In a reader study, a row of the cohort is one reader's reading of one case.
-
-    `rows[reader, case]` is that row, and `case` numbers each row's case. `cases` is a cohort with a row for each case.
-    `names` are those of the data, and `printed` those of the report.
-    """
-
-    names: tuple[str, ...]
-    printed: tuple[str, ...]
-    rows: Ints
-    case: Ints
-    cases: "Cohort"
-
-
-@dataclass(frozen=True)
 class Cohort:
     """The rows that remain after `where` and `exclude`. Every array has one entry a row; for curve points, none.
 
     `count` is at least 1. `cluster` numbers the clusters from 0 in the sorted order of their labels, so that the
-    order of the rows does not matter. `readings` and `curves` go by test name; `subgroups` and `characteristics`
+    order of the rows does not matter. `readings` go by test name; `subgroups` and `characteristics`
     follow the study's order; `stard_columns` goes by key (`severity`, `other_diagnoses`, `interval`, ...).
     `negative_labels` has, by column, a value that was read as negative, so that a user can confirm an unnamed one.
     `validation_set` is 0 in the development rows, and numbers the held-out sets from 1.
     `verified_by` has a code in each row for each column under `state.verified_by`; −1 is missing.
-    `secondary` has the cohort of each secondary analysis, whose ledger has the same rows.
+    `secondary` has the cohort of each secondary analysis, whose ledger has the same rows, and its clusters
+    the same numbers.
     """
 
     truth: NDArray[np.int8]
@@ -279,23 +210,14 @@ class Cohort:
     source: Source
     cluster: Ints | None = None
     validation_set: NDArray[np.int8] | None = None
-    curves: Mapping[str, CurvePoints] = field(default_factory=dict)
     verified_by: tuple[Ints, ...] = ()
     subgroups: tuple[Categories, ...] = ()
     characteristics: tuple[Categories | Measurements, ...] = ()
     stard_columns: Mapping[str, Categories | Measurements] = field(default_factory=dict)
     negative_labels: Mapping[str, str] = field(default_factory=dict)
-    sampling: Sampling | None = None
-    readers: Readers | None = None
-    left_out: LeftOut | None = None
     # By test name, the columns that its adjusted curve allows for.
     covariates: Mapping[str, tuple[Categories | Measurements, ...]] = field(default_factory=dict)
     secondary: tuple["Cohort", ...] = ()
-
-    @property
-    def people(self) -> "Cohort":
-        """What to count: this cohort or, in a reader study, its cases."""
-        return self.readers.cases if self.readers else self
 
     @property
     def held_out(self) -> Mask | None:

@@ -1,4 +1,4 @@
-"""From the bytes of a data file, or from a DataFrame, to a `Cohort`. Each reader is imported only when needed."""
+"""From the bytes of a data file, or from a DataFrame, to a table. Each format's library is imported only when needed."""
 
 import re
 from collections.abc import Sequence
@@ -6,8 +6,6 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from rocreport.data.assembly import assemble
-from rocreport.data.cohort import Cohort
 from rocreport.data.formats.checkboxes import CheckboxRequest, with_unfilled_marked, with_unfilled_pending
 from rocreport.data.formats.delimited import read_delimited
 from rocreport.data.formats.encoding import refuse_garbled_labels
@@ -46,22 +44,20 @@ _UNREADABLE = {
 }
 
 
-def read_cohort(study: StudySettings, content: bytes, joined: Sequence[bytes] = ()) -> Cohort:
-    """`joined` has the file of each table under `dataset.join`."""
-    return assemble(study, read_table(study, content, joined))
-
-
 def read_table(
     study: StudySettings, content: bytes, joined: Sequence[bytes] = (), *, identifiers: bool = False
 ) -> DataTable:
-    """The study's columns and variables and, with `identifiers`, any other columns that may identify a person."""
+    """The study's columns and variables and, with `identifiers`, any other columns that may identify a person.
+
+    `joined` has the file of each table under `dataset.join`.
+    """
     request = _request(study, identifiers)
     return _completed(study, read_tables(content, request)[0], request, joined)
 
 
-def cohort_from_frame(study: StudySettings, frame: "pd.DataFrame", joined: Sequence[bytes] = ()) -> Cohort:
+def table_from_frame(study: StudySettings, frame: "pd.DataFrame", joined: Sequence[bytes] = ()) -> DataTable:
     request = _request(study)
-    return assemble(study, _completed(study, read_frame(frame, request), request, joined))
+    return _completed(study, read_frame(frame, request), request, joined)
 
 
 def _completed(study: StudySettings, table: DataTable, request: Request, joined: Sequence[bytes]) -> DataTable:

@@ -51,7 +51,7 @@ def _points(study: StudySettings, table: DataTable, cohort: Cohort) -> Iterator[
                     yield from _missing_codes(column, study)
             elif name not in (study.dataset.id, study.dataset.cluster, *recoded):
                 yield from _merges(column)
-        is_undeclared = study.dataset.rows_are_unexplained and not cohort.curves
+        is_undeclared = study.dataset.rows_are_unexplained and study.state is not None
         if is_undeclared and (name not in used or (name in selecting and looks_like_identifier(name))):
             yield from _repeated_identifier(whole.only(included))
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, fields
 from rocreport.report import formatting
 from rocreport.report.terms import Words
 from rocreport.results.cutoffs import Cutoff, GroupRule, Rule
-from rocreport.results.evaluation import Evaluation, ResultInterval
+from rocreport.results.decisions import ResultInterval
+from rocreport.results.evaluation import Evaluation
 from rocreport.results.participants import StateCounts
 
 Limit = float | str | None
@@ -55,7 +56,7 @@ def with_rule(words: Words, test: Evaluation, rule: Rule) -> str:
 
 def arms(test: Evaluation) -> list[Arm]:
     """Negative and positive or, for a test with zones, the three of them."""
-    assert test.flow
+    assert test.counts.flow
     if zones := test.zones:
         rule_out, rule_in = test.leading
         return [
@@ -65,8 +66,8 @@ def arms(test: Evaluation) -> list[Arm]:
         ]
     is_told = test.kind != "binary" and not test.primary.calls
     return [
-        Arm("negative", rule_text(test, negative=True) if is_told else "", test.flow.negative),
-        Arm("positive", rule_text(test) if is_told else "", test.flow.positive),
+        Arm("negative", rule_text(test, negative=True) if is_told else "", test.counts.flow.negative),
+        Arm("positive", rule_text(test) if is_told else "", test.counts.flow.positive),
     ]
 
 

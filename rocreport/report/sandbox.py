@@ -95,7 +95,10 @@ def publishable(results: Results) -> Results:
 def _without_curve(test: Evaluation) -> Evaluation:
     validation = test.validation and _without_curve(test.validation)
     return replace(
-        test, curve=None, validation=validation, validation_sets=tuple(map(_without_curve, test.validation_sets))
+        test,
+        observed_curve=None,
+        validation=validation,
+        validation_sets=tuple(map(_without_curve, test.validation_sets)),
     )
 
 

@@ -7,7 +7,6 @@ from typing import Any
 from jinja2 import Environment
 from markupsafe import Markup, escape
 
-from rocreport.analysis.planning import Plan
 from rocreport.report.formatting import plain
 from rocreport.report.rules import arms, criteria_text, head_count, interval_text, rule_text
 from rocreport.report.sandbox import environment
@@ -15,6 +14,7 @@ from rocreport.report.sections.cautions import CautionSection, without_repeats
 from rocreport.report.sections.goals import GoalsSection
 from rocreport.report.sections.scope import ReportContext, Section
 from rocreport.report.terms import Terms, terms_for
+from rocreport.results.planning import Plan
 from rocreport.results.study import Caveat, CaveatCode, Results
 
 

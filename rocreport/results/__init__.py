@@ -4,7 +4,9 @@ What is undefined or withheld is None, and a `withheld` mapping beside it gives 
 comparator the fields keep their names here and hold agreement; results.json and the report rename them.
 """
 
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 from rocreport.stats.estimate import Reason
 
@@ -18,3 +20,14 @@ def split_withheld(**outcomes: Any) -> dict[str, Any]:
     """Fields for a result: each outcome, or None where it is a reason; and `withheld`, with those reasons."""
     withheld = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, Reason)}
     return {**outcomes, **dict.fromkeys(withheld), "withheld": withheld}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Block:
+    """One analysis's results for one test. It is empty where the analysis does not apply."""
+
+    withheld: Mapping[str, Reason] = field(default_factory=dict)
+
+    @classmethod
+    def withholding(cls, reason: Reason, *names: str) -> Self:
+        return cls(withheld=dict.fromkeys(names, reason))

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from rocreport.results import OPTIONAL, UNPUBLISHED
-from rocreport.results.models import FixedRate
-from rocreport.results.readers import ReaderDifference
+from rocreport.results.curves import FixedRate
+from rocreport.results.designs import ReaderDifference
 from rocreport.stats.estimate import Estimate, Method, Reason
 
 

@@ -150,6 +150,17 @@ class Accuracy:
     verification_bounds: VerificationBounds | None = field(default=None, metadata=OPTIONAL)
     withheld: Mapping[str, Reason] = field(default_factory=dict)
 
+    @property
+    def unbiased(self) -> "Accuracy | VerificationCorrected":
+        """The rates and likelihood ratios that allow for the design."""
+        return self.verification_corrected or self
+
+    @property
+    def unbiased_rates(self) -> tuple[float, float] | None:
+        """Sensitivity and specificity, if both are known."""
+        rates = self.unbiased
+        return (rates.sensitivity.value, rates.specificity.value) if rates.sensitivity and rates.specificity else None
+
 
 @dataclass(frozen=True)
 class Corrected:

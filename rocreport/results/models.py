@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from rocreport.results import OPTIONAL, UNPUBLISHED
-from rocreport.results.plot_data import Band, Line
+from rocreport.results import OPTIONAL, UNPUBLISHED, Block
+from rocreport.results.plot_data import Band, DecisionCurve, Line
 from rocreport.stats.auc.within_clusters import ClusterArea
 from rocreport.stats.estimate import Estimate, Method, Reason
 
@@ -112,11 +112,8 @@ class NetBenefit:
     prevalence: float
 
 
-@dataclass(frozen=True)
-class FixedRate:
-    """The sensitivity at the specificity `at`, or the reverse. In a comparison, the difference in it, with `p`."""
-
-    at: float
-    estimate: Estimate
-    p: float | None = None
-    withheld: Mapping[str, Reason] = field(default_factory=dict)
+@dataclass(frozen=True, kw_only=True)
+class RiskSummary(Block):
+    calibration: Calibration | None = field(default=None, metadata=OPTIONAL)
+    net_benefit: tuple[NetBenefit, ...] = field(default=(), metadata=OPTIONAL)
+    risk_decisions: DecisionCurve | None = field(default=None, metadata=UNPUBLISHED)

@@ -1,7 +1,10 @@
 """Who took part, and where each of them was counted."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from rocreport.results import OPTIONAL, Block
+from rocreport.stats.estimate import Estimate, Reason
 
 
 @dataclass(frozen=True)
@@ -69,25 +72,6 @@ class Participants:
 
 
 @dataclass(frozen=True)
-class StateWeights:
-    """The eligible of one state: the `total` of their weights, the mean, and Kish's effective number of them."""
-
-    total: float
-    mean: float
-    effective: float
-
-
-@dataclass(frozen=True)
-class Weights:
-    """`ratio` is the heaviest sampling weight over the lightest."""
-
-    positive: StateWeights
-    negative: StateWeights
-    ratio: float
-    strata: int
-
-
-@dataclass(frozen=True)
 class Flow:
     """Eligible participants by one test's result at its primary cut-off, each by state."""
 
@@ -144,3 +128,28 @@ class Baseline:
 
     characteristics: tuple[CharacteristicSummary, ...]
     stard: Mapping[str, CharacteristicSummary]
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeadCounts(Block):
+    """`n_positive` and `n_negative` have both a usable result and a state. All are None for curve points."""
+
+    n_positive: int | None = None
+    n_negative: int | None = None
+    n_missing: int | None = None
+    n_indeterminate: int | None = None
+    n_unverified: int | None = None
+    # Those who had a result and no reference standard, and whom the study leaves out; 0 unless they could matter.
+    n_excluded_unverified: int = field(default=0, metadata=OPTIONAL)
+    flow: Flow | None = None
+
+
+@dataclass(frozen=True)
+class IndeterminateRate:
+    """The share of those tested who had an indeterminate result: of all, and by state. `p` compares the two states."""
+
+    overall: Estimate | None
+    positive: Estimate | None
+    negative: Estimate | None
+    p: float | None
+    withheld: Mapping[str, Reason]

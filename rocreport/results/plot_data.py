@@ -1,11 +1,8 @@
 """What the figures draw. No view of a continuous test pairs an observed value with a participant's state."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from rocreport.results import UNPUBLISHED
-from rocreport.results.cutoffs import OperatingPoint
 from rocreport.stats.arrays import Floats
-from rocreport.stats.estimate import Estimate
 
 
 @dataclass(frozen=True)
@@ -54,26 +51,6 @@ class Profile:
 
 
 @dataclass(frozen=True)
-class Smoothed:
-    """`intercept` and `slope` are the binormal a and b."""
-
-    method: str
-    auc: float
-    intercept: float | None
-    slope: float | None
-    line: Line = field(metadata=UNPUBLISHED)
-
-
-@dataclass(frozen=True)
-class PrecisionRecall:
-    """`line` has recall as x and precision as y, at `prevalence`."""
-
-    average_precision: Estimate
-    prevalence: float
-    line: Line = field(metadata=UNPUBLISHED)
-
-
-@dataclass(frozen=True)
 class PredictiveCurves:
     """The primary cut-off's predictive values at each prevalence. NaN where one is undefined."""
 
@@ -90,34 +67,3 @@ class DecisionCurve:
     threshold: Floats
     test: Floats
     everyone: Floats
-
-
-@dataclass(frozen=True)
-class Indifference:
-    """The test pays above the line of this slope and intercept. The parallel at `best_intercept` touches the curve."""
-
-    slope: float
-    intercept: float
-    best_intercept: float
-
-
-@dataclass(frozen=True)
-class UsefulRange:
-    """The cut-offs that cost less than both "everyone" and "nobody", in the test's units or levels, `low` first.
-
-    A limit is None where it runs to the end of the observed range. With `gaps`, some cut-offs between do not pay.
-    """
-
-    low: float | str | None
-    high: float | str | None
-    gaps: bool
-
-
-@dataclass(frozen=True)
-class CostShift:
-    """The cheapest rule if a miss did `cost_ratio` times the harm of a false alarm, at this prevalence."""
-
-    cost_ratio: float
-    prevalence: float
-    stated: bool
-    best: OperatingPoint

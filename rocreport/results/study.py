@@ -1,15 +1,16 @@
 """The results of a whole study."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
-from rocreport.analysis.planning import Plan
 from rocreport.data.cohort import Source
 from rocreport.results import OPTIONAL, UNPUBLISHED
 from rocreport.results.comparisons import Comparison, Omnibus
+from rocreport.results.designs import Weights
 from rocreport.results.evaluation import Evaluation
-from rocreport.results.participants import Baseline, Participants, Weights
+from rocreport.results.participants import Baseline, Participants
+from rocreport.results.planning import Plan
 from rocreport.stats.estimate import Reason
 from rocreport.study.model import StudySettings
 
@@ -111,3 +112,10 @@ class Results:
     caveats: tuple[Caveat, ...] = ()
     study: StudySettings = field(metadata=UNPUBLISHED, repr=False)
     source: Source = field(metadata=UNPUBLISHED)
+
+
+def in_each_set(found: Evaluation) -> Iterator[tuple[Evaluation, dict[str, float | str]]]:
+    """The development rows and each held-out set, with the values that tell a caveat's reader which is meant."""
+    yield found, {"validation": False}
+    for rows in found.reported if found.validation else ():
+        yield rows, {"validation": True, **({"set": rows.name} if found.validation_sets else {})}

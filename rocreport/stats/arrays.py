@@ -1,5 +1,6 @@
 """Names for the kinds of array, and sums and quantiles of counted values."""
 
+from math import frexp
 from typing import TypeVar
 
 import numpy as np
@@ -35,3 +36,39 @@ def quantiles(ascending: Floats, count: Ints, probabilities: Floats) -> Floats:
         ascending[np.searchsorted(running, whole, side="right")] for whole in (np.floor(rank), np.ceil(rank))
     )
     return np.asarray(below + (rank - np.floor(rank)) * (above - below))
+
+
+def real_sum_by(group: Ints, amount: Floats, groups: int) -> Floats:
+    """Totals of real numbers by group, to the same last digit in any order of the rows.
+
+    The amounts are first rounded to a power of two so small that the loss is negligible, and yet every sum is exact.
+
+    Parameters
+    ----------
+    group, amount
+        Each row's group, numbered from 0, and its amount.
+    groups
+        The least number of groups.
+
+    Returns
+    -------
+    ndarray
+        A total for each group.
+    """
+    step = 2.0 ** (frexp(float(np.abs(amount).max(initial=0)) * len(amount))[1] - 53)
+    return np.asarray(np.bincount(group, np.rint(amount / step), groups) * step, np.float64)
+
+
+def real_sum(amount: Floats) -> float:
+    """The total of some real numbers, to the same last digit in any order.
+
+    Parameters
+    ----------
+    amount
+        The numbers.
+
+    Returns
+    -------
+    float
+    """
+    return float(real_sum_by(np.zeros(len(amount), np.int64), amount, 1)[0])

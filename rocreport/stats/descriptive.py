@@ -6,9 +6,8 @@ from math import sqrt
 
 import numpy as np
 
-from rocreport.stats.arrays import Floats, Ints
+from rocreport.stats.arrays import Floats, Ints, real_sum
 from rocreport.stats.roc.curve import sum_by
-from rocreport.stats.weighting import real_sum
 
 
 def mean_and_sd(values: Floats, count: Ints) -> tuple[float, float | None]:

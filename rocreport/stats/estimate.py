@@ -1,5 +1,6 @@
 """A number with its limits, the name of its method, and the reason for anything withheld."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
@@ -106,6 +107,7 @@ class Reason(StrEnum):
     NO_ADJUSTMENT = auto()  # the controls do not determine the regression on the covariates
     COVARIATES_MISFIT = auto()  # the controls plainly depart from that regression
     EXTRAPOLATED = auto()  # many cases lie beyond the controls' covariates, where nothing checks that regression
+    SAME_READERS = auto()  # a test between groups of cases, which the same readers read
     FEW_DISAGREEMENTS = auto()  # between readers
     HILLIS_DISAGREES = auto()  # a verdict, where his P value shows a difference and the wider interval does not
     FEW_VALUES = auto()  # a regression would part tied results by chance
@@ -146,3 +148,12 @@ class Estimate:
     count: int | None = None
     total: int | None = None
     withheld: Reason | None = None
+
+
+def transformed(estimate: Estimate, function: Callable[[float], float], method: Method | None = None) -> Estimate:
+    """The estimate and its limits through a monotone function."""
+    value = function(estimate.value)
+    if estimate.low is None or estimate.high is None:
+        return Estimate(value, withheld=estimate.withheld)
+    low, high = sorted((function(estimate.low), function(estimate.high)))
+    return Estimate(value, low, high, method or estimate.method)

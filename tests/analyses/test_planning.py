@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rocreport.analysis.planning import plan
+from rocreport.analyses.planning import plan
 from rocreport.study.planning import SampleSize
 from tests.support import results_of
 from tests.validation.agreement import formulas

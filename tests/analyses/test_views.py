@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from rocreport.analysis.curves import thinned
+from rocreport.core.lines import thinned
 from tests.support import results_of
 from tests.validation.agreement.generate import simulated
 

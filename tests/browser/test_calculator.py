@@ -5,13 +5,13 @@ from math import hypot
 
 import pytest
 
-from rocreport.analysis.accuracy import believed_ratios, post_test
-from rocreport.analysis.intervals import transformed
+from rocreport.analyses.decisions.predictive import believed_ratios
+from rocreport.core.table import post_test
 from rocreport.report import formatting
 from rocreport.report.sections.calculator import CalculatorSection
 from rocreport.report.sections.scope import ReportContext
 from rocreport.report.terms import terms_for
-from rocreport.stats.estimate import Estimate
+from rocreport.stats.estimate import Estimate, transformed
 from tests.built import built_example, squeezed
 from tests.report.designs import AWKWARD, COUNTED, SPECT, VERIFIED_BY_TEST, document_of
 from tests.report.formats.test_html import html_of

@@ -6,7 +6,7 @@ from dataclasses import fields, is_dataclass
 import numpy as np
 import pytest
 
-from rocreport.analysis.thresholds import full_table
+from rocreport.analyses.curve.thresholds import full_table
 from rocreport.errors import InputError
 from tests.validation.agreement.generate import DESIGNS, SHAPES, Case, simulated
 

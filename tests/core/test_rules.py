@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 
-from rocreport.analysis.thresholds import full_table
+from rocreport.analyses.curve.thresholds import full_table
 from rocreport.results.serialise import to_json
 from rocreport.studies import DIRECTORY
 from tests.support import example_results, results_of

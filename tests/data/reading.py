@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from rocreport.data.read import read_cohort
 from rocreport.errors import InputError
 from rocreport.study.load import parse_study
+from tests.support import read_cohort
 
 
 def study_text(dataset="", state="positive: 1", test="direction: higher", more="", name="data.csv"):

@@ -5,15 +5,14 @@ from collections import Counter
 
 import pytest
 
-from rocreport.analysis.participants import count_participants
+from rocreport.analyses.participants.counts import count_participants
 from rocreport.data.cohort import INCLUDED, OUTSIDE_STUDY
-from rocreport.data.read import read_cohort
 from rocreport.errors import InputError
 from rocreport.run import analyse
 from rocreport.study.load import parse_study
 from tests.data.formats.test_formats import HERE, ROWS, workbook
 from tests.data.reading import study_text
-from tests.support import load
+from tests.support import loaded_from, loaded_of
 
 LEDGER_STUDY = """
 dataset: {path: data.csv, count: n, where: {site: [a, b]}}
@@ -37,14 +36,14 @@ def test_the_ledger_adds_up(seed):
     choices = ("abc", ["", 5, 18, 80, 81], range(4), ["ill", "well", "unsure", ""], ["", "void", 1, "<2"])
     rows = [("a", 40, 1, "ill", 2), ("b", 40, 1, "well", 1), ("a", 5, 1, "ill", 1), ("a", 81, 1, "", 1)]
     rows += [tuple(map(pick, choices)) for _ in range(seed * 2)]
-    study, cohort = load(LEDGER_STUDY, "site,age,n,y,x\n" + "".join(",".join(map(str, row)) + "\n" for row in rows))
-    assert cohort.ledger.fate.tolist() == [naive_fate(*row[:3]) for row in rows]
-    assert cohort.ledger.row.tolist() == list(range(2, len(rows) + 2))
+    loaded = loaded_of(LEDGER_STUDY, "site,age,n,y,x\n" + "".join(",".join(map(str, row)) + "\n" for row in rows))
+    assert loaded.cohort.ledger.fate.tolist() == [naive_fate(*row[:3]) for row in rows]
+    assert loaded.cohort.ledger.row.tolist() == list(range(2, len(rows) + 2))
     expected = Counter()
     for site, age, count, state, _ in rows:
         fate = naive_fate(site, age, count)
         expected[state if fate == INCLUDED else fate] += count
-    people = count_participants(study, cohort)
+    people = count_participants(loaded.design)
     counted = [*(gone.count for gone in people.exclusions), people.positive, people.negative]
     counted += [people.indeterminate, people.unverified]
     assert counted == [expected[key] for key in (0, 1, "ill", "well", "unsure", "")]
@@ -99,9 +98,9 @@ def outcome(study_bytes, data, *, analysed):
     try:
         study_file = parse_study(study_bytes, "study.yaml")
         with study_file.locating():
-            cohort = read_cohort(study_file.study, data)
+            loaded = loaded_from(study_file.study, data)
             if analysed:
-                analyse(study_file.study, cohort)
+                analyse(loaded)
     except InputError as error:
         assert error.faults
         for fault in error.faults:

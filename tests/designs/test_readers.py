@@ -10,7 +10,6 @@ from sklearn.metrics import roc_auc_score
 from statsmodels.stats.inter_rater import fleiss_kappa
 
 from rocreport.data.cohort import INCLUDED
-from rocreport.data.read import read_cohort
 from rocreport.designs.readers.formulas import agreement
 from rocreport.errors import InputError
 from rocreport.results.serialise import to_json
@@ -18,7 +17,7 @@ from rocreport.run import analyse
 from rocreport.stats.estimate import Method, Reason
 from rocreport.study.load import parse_study
 from tests.report.designs import document_of
-from tests.support import results_of
+from tests.support import loaded_from, results_of
 from tests.validation.agreement.references import audit
 
 STUDY = """
@@ -152,10 +151,10 @@ def test_a_long_layout_can_leave_out_a_reader_and_join_the_cases():
     for name in "ab":
         study = study.replace(f"column: {name},", f"name: {name}, column: rating, where: {{test: {name}}},")
     settings = parse_study(study.encode(), "study.yaml").study
-    cohort = read_cohort(settings, long.to_csv(index=False).encode(), [cases.to_csv(index=False).encode()])
-    found = to_json(analyse(settings, cohort))
+    loaded = loaded_from(settings, long.to_csv(index=False).encode(), [cases.to_csv(index=False).encode()])
+    found = to_json(analyse(loaded))
     assert all(found[key] == wide[key] for key in ("readers", "participants", "tests", "comparisons"))
-    readings = cohort.ledger.files[0]
+    readings = loaded.cohort.ledger.files[0]
     assert (readings.fate == INCLUDED).tolist() == long.reader.isin(["R0", "R1", "R3"]).tolist()
     assert np.bincount(readings.entry).tolist() == [2] * 200
 

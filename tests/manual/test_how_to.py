@@ -8,12 +8,12 @@ import pytest
 import yaml
 from sklearn.metrics import roc_auc_score
 
-from rocreport.data.read import read_cohort
 from rocreport.results.serialise import to_json
 from rocreport.run import analyse
 from rocreport.studies import DIRECTORY
 from rocreport.study.load import study_from_mapping
 from tests.manual.test_manual import HOW_TO
+from tests.support import loaded_from
 
 PCR = b"condition,Ct\npresent,21.5\npresent,35\npresent,Undetermined\nabsent,38\nabsent,Undetermined\nabsent,Invalid\n"
 ANSWERS = {
@@ -73,5 +73,5 @@ def test_an_answer_gives_what_it_promises(heading):
         study = study_from_mapping(settings | {"analysis": settings.get("analysis", {}) | {"resamples": 200}})
         paths = study.dataset.path, *(table.path for table in study.dataset.join)
         data, *joined = (PCR if path == "pcr.csv" else (DIRECTORY / path).read_bytes() for path in paths)
-        results = to_json(analyse(study, read_cohort(study, data, joined)))
+        results = to_json(analyse(loaded_from(study, data, joined)))
         assert {place: at(results, place) for place in expected} == pytest.approx(expected)

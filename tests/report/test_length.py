@@ -15,7 +15,7 @@ from rocreport.report.figures.render import to_svg
 from rocreport.report.formats.pdf import lay_out
 from tests.report.designs import COUNTED, cells_of, document_of, page_of, random_results, simulated_data, text_of
 from tests.report.figures.drawing import figure_of, flaws
-from tests.support import example_results, load, results_of
+from tests.support import example_results, loaded_of, results_of
 
 STUDY = {
     "dataset": "data.csv",
@@ -122,7 +122,7 @@ def test_omitted_sections_are_named_and_the_answer_stays():
 )
 def test_refusals(settings, message):
     with pytest.raises(InputError, match=message):
-        load(yaml.safe_dump(STUDY | settings), DATA)
+        loaded_of(yaml.safe_dump(STUDY | settings), DATA)
 
 
 def test_predictive_values_follow_the_prevalence():

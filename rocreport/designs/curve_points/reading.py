@@ -1,5 +1,6 @@
 """Reads the points of a published curve."""
 
+from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
@@ -7,13 +8,22 @@ from numpy.typing import NDArray
 
 from rocreport.data.cells.labels import read_labels
 from rocreport.data.cells.numbers import NumberColumn, read_numbers
-from rocreport.data.cohort import CurvePoints, Status
+from rocreport.data.cohort import Status
 from rocreport.data.table import DataColumn, DataTable
 from rocreport.errors import Fault, InputError, KeyPath, refuse
 from rocreport.stats.arrays import Floats, Mask
 from rocreport.study.index_tests import CurveColumns, IndexTest
 from rocreport.study.model import Dataset
 from rocreport.study.spelling import listed, quoted
+
+
+@dataclass(frozen=True)
+class CurvePoints:
+    """A published curve, from the strictest threshold to the most lenient. Neither rate ever falls."""
+
+    threshold: Floats
+    sensitivity: Floats
+    false_positive_rate: Floats
 
 
 def read_curve(

@@ -1,1 +1,1 @@
-"""x"""
+"""Every reader reads every case."""

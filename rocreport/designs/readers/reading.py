@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from rocreport.data.cohort import (
     Cohort,
     Ledger,
     Measurements,
-    Readers,
+    Readings,
     Status,
     Truth,
 )
@@ -33,7 +33,21 @@ _COMPLETE = "The variance over readers needs every reader's result for every cas
 _CODE = re.compile(r"\D*\d{1,3}|(reader|rater|observer)?[ _-]?[a-z]")
 
 
-def read_readers(study: StudySettings, table: DataTable, cohort: Cohort) -> Readers:
+@dataclass(frozen=True, eq=False)
+class ReaderGrid:
+    """A row of the file is one reader's reading of one case, and `rows[reader, case]` is its place in the cohort.
+
+    `cases` is a cohort with a row for each case, whose results have a row for each reader. `names` are those of the
+    data, and `printed` those of the report.
+    """
+
+    names: tuple[str, ...]
+    printed: tuple[str, ...]
+    rows: Ints
+    cases: Cohort
+
+
+def read_readers(study: StudySettings, table: DataTable, cohort: Cohort) -> ReaderGrid:
     """Readers are in the natural order of their names, and cases in that of their identifiers."""
     dataset, included = study.dataset, cohort.ledger.included
     assert dataset.reader and dataset.id
@@ -64,12 +78,20 @@ def read_readers(study: StudySettings, table: DataTable, cohort: Cohort) -> Read
         cohort,
         truth=cohort.truth[first],
         count=cohort.count[first],
-        readings={},
+        readings={name: _stacked(readings, rows) for name, readings in cohort.readings.items()},
+        validation_set=None if cohort.validation_set is None else cohort.validation_set[first],
+        subgroups=tuple(replace(each, codes=each.codes[first]) for each in cohort.subgroups),
         ledger=ledger,
         characteristics=tuple(_of_cases(each, first) for each in cohort.characteristics),
         stard_columns={key: _of_cases(each, first) for key, each in cohort.stard_columns.items()},
     )
-    return Readers(names, _printed(study, names), rows, case, cases)
+    return ReaderGrid(names, _printed(study, names), rows, cases)
+
+
+def _stacked(readings: Readings, rows: Ints) -> Readings:
+    """A case that has a state has every reader's result, so the first reader's status stands for them all."""
+    censored = None if readings.censored is None else readings.censored[rows]
+    return replace(readings, value=readings.value[rows], status=readings.status[rows[0]], censored=censored)
 
 
 def _printed(study: StudySettings, names: tuple[str, ...]) -> tuple[str, ...]:
@@ -125,10 +147,14 @@ def _faults(
         if where.any():
             yield table.columns[name].only(included).fault(where, message)
 
-    named = [study.state.column, *(entry.column for entry in study.characteristics)]
+    named = [study.state.column, *(entry.column for entry in study.subgroups)]
+    named += [entry.column for entry in study.characteristics]
     named += [item.column or "" for item in stard_columns(study).values()]
-    described = (*cohort.characteristics, *cohort.stard_columns.values())
-    for name, values in zip(named, (cohort.truth, *map(_values, described)), strict=True):
+    described = (*cohort.subgroups, *cohort.characteristics, *cohort.stard_columns.values())
+    of_a_case = list(zip(named, (cohort.truth, *map(_values, described)), strict=True))
+    if study.validation and cohort.validation_set is not None:
+        of_a_case.append((study.validation.column, cohort.validation_set))
+    for name, values in of_a_case:
         grid = np.nan_to_num(values[rows], nan=np.inf, posinf=np.inf)
         differing = np.isin(np.arange(len(values)), rows[:, (grid != grid[0]).any(axis=0)][:, :1])
         yield from at(name, differing, "This differs between the readings of one case. Give them all one value.")
@@ -158,12 +184,6 @@ def _faults(
             known & ~usable,
             message,
         )
-    if min(np.count_nonzero(cohort.truth[rows[0]] == state) for state in (Truth.POSITIVE, Truth.NEGATIVE)) < 2:
-        yield Fault("A reader study needs at least two cases of each state.", key=("state",))
-    grids = (readings.value[rows[:, known[rows[0]]]] for readings in cohort.readings.values())
-    if all((grid == grid[0]).all() for grid in grids):
-        message = "Every reader has the same result for each case, so these are no readings. Check dataset.reader."
-        yield Fault(message, key=("dataset", "reader"))
 
 
 def _values(column: Categories | Measurements) -> NDArray[Any]:

@@ -1,1 +1,1 @@
-"""x"""
+"""Some participants had no reference standard."""

@@ -1,25 +1,44 @@
 """Those whom the study leaves out, although they had a test's result and no reference standard."""
 
-import numpy as np
+from collections.abc import Mapping
+from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
+from rocreport.data.assembly import lacks_state
 from rocreport.data.cells.labels import read_labels
 from rocreport.data.cells.numbers import read_numbers
-from rocreport.data.cohort import OUTSIDE_STUDY, Cohort, LeftOut, Predictor, Readings, Status
+from rocreport.data.cohort import OUTSIDE_STUDY, Cohort, Predictor, Readings, Status
 from rocreport.data.roles.predictors import unfitted
-from rocreport.data.table import DataColumn, DataTable
-from rocreport.stats.arrays import Floats, Mask
+from rocreport.data.table import DataTable
+from rocreport.stats.arrays import Floats, Ints, Mask
 from rocreport.study.columns import indeterminate_codes, picked_name
 from rocreport.study.index_tests import IndexTest
-from rocreport.study.model import State, StudySettings
+from rocreport.study.model import StudySettings
 
 
-def left_out_unverified(study: StudySettings, table: DataTable, cohort: Cohort, among: Mask) -> LeftOut | None:
+@dataclass(frozen=True)
+class LeftOut:
+    """Rows that the study leaves out, and that have no state. In a reader study, `case` has each one's identifier.
+
+    `with_verified` marks those whose exclusion, such as one by age, removes verified rows too.
+    """
+
+    count: Ints
+    readings: Mapping[str, Readings]
+    with_verified: Mask
+    case: NDArray[np.object_] | None = None
+
+
+def left_out_unverified(
+    study: StudySettings, table: DataTable, cohort: Cohort, among: Mask | bool = True
+) -> LeftOut | None:
     """Of the table's rows `among`. Such rows need not be readable, so whatever is no result counts as missing."""
-    assert study.state
     ledger, dataset = cohort.ledger, study.dataset
     if ledger.included.all():
         return None
-    has_no_state = lacks_state(table.columns[study.state.column], study.state, dataset.missing)
+    has_no_state = lacks_state(study, table)
     outside = ledger.fate == OUTSIDE_STUDY
     # Rows beyond `where` are another study's, unless it was their want of a state that put them there.
     rows = among & has_no_state & ~ledger.included & (~outside | has_no_state[outside].all())
@@ -57,10 +76,3 @@ def left_out_unverified(study: StudySettings, table: DataTable, cohort: Cohort, 
     case = ledger.id[rows] if dataset.reader and ledger.id is not None else None
     with_verified = np.isin(ledger.fate[rows], ledger.fate[among & ~has_no_state])
     return LeftOut(count.astype(np.int64), {test.name: readings(test) for test in study.tests}, with_verified, case)
-
-
-def lacks_state(column: DataColumn, state: State, missing_codes: tuple[str, ...]) -> Mask:
-    """Marks the rows with no reference standard. A study may say that a blank is a state."""
-    labels = read_labels(column)
-    named = labels.matching((*state.positive, *state.negative, *state.indeterminate), ("state",))
-    return np.asarray((labels.missing(missing_codes) & ~named)[labels.codes])

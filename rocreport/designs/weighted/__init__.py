@@ -1,1 +1,1 @@
-"""x"""
+"""Each participant stands for a known number of people."""

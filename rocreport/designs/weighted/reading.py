@@ -1,33 +1,71 @@
 """The design of a weighted sample: each row's weight, and the strata within which the units were drawn."""
 
+from dataclasses import dataclass, replace
+from typing import Self
+
 import numpy as np
 from numpy.typing import NDArray
 
+from rocreport.core.rows import Rows
 from rocreport.data.cells.identifiers import number_clusters
 from rocreport.data.cells.labels import read_labels
 from rocreport.data.cells.numbers import read_numbers
-from rocreport.data.cohort import OUTSIDE_STUDY, Ledger, Sampling, Truth
+from rocreport.data.cohort import OUTSIDE_STUDY, Cohort, Ledger, Truth
 from rocreport.data.table import DataColumn, DataTable
+from rocreport.designs.weighted.formulas import stratified_covariance
 from rocreport.errors import InputError
-from rocreport.stats.arrays import Floats, Ints, Mask
-from rocreport.stats.weighting import real_sum_by
+from rocreport.stats.arrays import Floats, Ints, Mask, real_sum_by
 from rocreport.study import limits
 from rocreport.study.model import Dataset, StudySettings
 
 _WEIGHT = "A weight is a number above 0: how many people the participant stands for."
 
 
-def read_sampling(study: StudySettings, table: DataTable, ledger: Ledger, truth: NDArray[np.int8]) -> Sampling:
-    """The excluded were drawn too, so they count among a stratum's units. Their weights are not read."""
-    dataset, included = study.dataset, ledger.included
-    assert dataset.weight and study.state
-    if (unverified := truth == Truth.UNVERIFIED.value).any() and not study.state.unverified:
+@dataclass(frozen=True, eq=False)
+class Sampling:
+    """Each row's sampling `weight` and `stratum`, and how many `units` (participants or clusters) each stratum had.
+
+    `share` is the part of each stratum that was drawn: the inverse of its mean weight, and at most 1.
+    `by_state` says that cases and controls were drawn apart, so that neither could have had the other's weight.
+    """
+
+    weight: Floats
+    stratum: Ints
+    units: Ints
+    share: Floats
+    by_state: bool
+
+    def where(self, kept: Mask) -> Self:
+        """A subset keeps the units of the whole, since its own size was not fixed by the design."""
+        return replace(self, weight=self.weight[kept], stratum=self.stratum[kept])
+
+    @property
+    def n_strata(self) -> int:
+        return len(np.unique(self.stratum))
+
+    def covariances(self, rows: Rows, cell: Ints, cells: int, amount: Floats) -> tuple[Floats, Floats]:
+        strata = self.stratum, self.units, self.share
+        covariance = stratified_covariance(cell, cells, amount, rows.count, *strata, rows.cluster)
+        if rows.cluster is None:
+            return covariance, covariance
+        return covariance, np.diag(real_sum_by(cell, rows.count * amount**2, cells))
+
+
+def refuse_unverified(study: StudySettings, table: DataTable, cohort: Cohort) -> None:
+    assert study.state
+    if (unverified := cohort.truth == Truth.UNVERIFIED.value).any() and not study.state.unverified:
         message = (
             "This participant has no reference standard, and sampling weights cannot be combined with a correction for "
             "that. If the weights are those of a second phase, and stand for such people too, keep the weighted rows "
             "with dataset.where. If it is missing by chance alone, add unverified: chance under state."
         )
-        raise InputError(table.columns[study.state.column].only(included).fault(unverified, message))
+        raise InputError(table.columns[study.state.column].only(cohort.ledger.included).fault(unverified, message))
+
+
+def read_sampling(study: StudySettings, table: DataTable, ledger: Ledger, truth: NDArray[np.int8]) -> Sampling:
+    """The excluded were drawn too, so they count among a stratum's units. Their weights are not read."""
+    dataset, included = study.dataset, ledger.included
+    assert dataset.weight
     weight = _weights(table.columns[dataset.weight].needed_in(included), dataset)
     drawn = ledger.fate != OUTSIDE_STUDY
     stratum = np.zeros(np.count_nonzero(drawn), np.int64)

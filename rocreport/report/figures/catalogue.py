@@ -25,10 +25,10 @@ from rocreport.report.rules import Arm, arms, criterion_text, rule_text
 from rocreport.report.terms import Words
 from rocreport.results.comparisons import Comparison
 from rocreport.results.cutoffs import Accuracy, Rule, VerificationCorrected
+from rocreport.results.designs import ReaderResult
 from rocreport.results.evaluation import Evaluation, Headline
 from rocreport.results.participants import StateCounts
 from rocreport.results.plot_data import DecisionCurve
-from rocreport.results.readers import ReaderResult
 from rocreport.results.study import Results
 from rocreport.stats.arrays import Floats
 from rocreport.stats.auc.limits import logit
@@ -56,7 +56,7 @@ def groups(items: Sequence[T], most: int = MOST_PANELS) -> tuple[tuple[T, ...], 
 
 def has_dots(test: Evaluation) -> bool:
     """Whether `results_by_state` draws this test's participants as dots."""
-    if (view := test.distribution) is None or not view.edges:
+    if (view := test.spread.distribution) is None or not view.edges:
         return False
     counts = view.positive + view.negative
     return sum(counts) <= _MOST_DOTS and max(counts) <= _MOST_DOTS_IN_A_BIN
@@ -84,11 +84,11 @@ class Charts:
         for test in tests:
             auc, points = test.headline.auc, (roc_point(each.verification_corrected or each) for each in test.leading)
             trace = RocTrace(test.label, None, tuple(filter(None, points)))
-            if auc and test.roc:
+            if auc and test.curve.roc:
                 label = f"{test.label}, {self.words['auc']}{NBSP}{formatting.point(auc, 'share')}"
-                trace = replace(trace, label=label, curve=(test.roc.x, test.roc.y))
-                if band and test.band:
-                    trace = replace(trace, band=(test.band.x, test.band.low, test.band.high))
+                trace = replace(trace, label=label, curve=(test.curve.roc.x, test.curve.roc.y))
+                if band and test.curve.band:
+                    trace = replace(trace, band=(test.curve.band.x, test.curve.band.low, test.curve.band.high))
             traces.append(trace)
         x, y = self._roc_axes()
         others = (
@@ -152,7 +152,7 @@ class Charts:
         x = AxisSpec(f"{words['Recall']} ({words['sensitivity']})")
         y = AxisSpec(_with_unit(words["Precision"], "" if self.results.study.has_comparator else words["ppv"]))
         for test in tests:
-            view = test.precision_recall
+            view = test.curve.precision_recall
             assert view is not None
             layers: list[Layer] = [
                 Series(view.line.x, view.line.y, style.FIRST, words["Observed"]),
@@ -166,10 +166,10 @@ class Charts:
         """`profile`. Sensitivity and specificity against the cut-off, with the primary one marked."""
         panels = []
         for test in tests:
-            assert test.profile is not None
+            assert test.spread.profile is not None
             layers = [
-                *_against_cutoff(test, test.profile.sensitivity, style.FIRST, self.words["Sensitivity"]),
-                *_against_cutoff(test, test.profile.specificity, style.SECOND, self.words["Specificity"]),
+                *_against_cutoff(test, test.spread.profile.sensitivity, style.FIRST, self.words["Sensitivity"]),
+                *_against_cutoff(test, test.spread.profile.specificity, style.SECOND, self.words["Specificity"]),
             ]
             panels.append(self._cutoff_panel(test, AxisSpec("", kind="percent"), layers))
         return PanelChart(COLUMN_MM, panels)
@@ -179,7 +179,7 @@ class Charts:
         words, panels = self.words, []
         x, y = AxisSpec(words["Prevalence"], kind="percent"), AxisSpec(words["Predictive_value"], kind="percent")
         for test in tests:
-            curves, prevalence = test.predictive_curves, test.primary.prevalence
+            curves, prevalence = test.predictive.predictive_curves, test.primary.prevalence
             assert curves is not None
             layers: list[Layer] = [
                 Series(curves.prevalence, curves.ppv, style.FIRST, f"{words['Positive']} ({words['ppv']})"),
@@ -200,7 +200,7 @@ class Charts:
             return ratio.value, f"{words[term]}: {formatting.with_limits(after, 'percent')}"
 
         for test in tests:
-            found = test.post_test
+            found = test.predictive.post_test
             assert found is not None
             positive, negative = ("Ruled_in", "Ruled_out") if test.zones else ("Positive", "Negative")
             lines = (
@@ -217,7 +217,7 @@ class Charts:
         """
         words, panels = self.words, []
         for test in tests:
-            line = test.indifference
+            line = test.costs.indifference
             assert line is not None
             ends, reaches_top = np.array([0, 1]), min(1, (1 - line.intercept) / line.slope)
             layers: list[Layer] = [
@@ -229,7 +229,11 @@ class Charts:
                 point, look, name = _on_curve(test.primary), style.SQUARE | {"markersize": 4.4}, words["Binary_test"]
             else:
                 point, look, name = _cheapest(test), style.ring(style.BLUE), words["Least_cost"]
-                layers[:0] = [Series(test.roc.x, test.roc.y, style.FIRST, words["Roc_curve"])] if test.roc else []
+                layers[:0] = (
+                    [Series(test.curve.roc.x, test.curve.roc.y, style.FIRST, words["Roc_curve"])]
+                    if test.curve.roc
+                    else []
+                )
             layers += [Series(*point, look, name)] if point else []
             panels.append(Panel(test.label, *self._roc_axes(), layers))
         return PanelChart(COLUMN_MM, panels, square=True)
@@ -240,8 +244,8 @@ class Charts:
         assert study.outcomes is not None
         title, sign = _with_unit(words["Cost_per_participant"], study.outcomes.unit), study.cost_sign
         for test in tests:
-            assert test.profile is not None and test.profile.cost is not None
-            amounts, lines = sign * test.profile.cost, []
+            assert test.spread.profile is not None and test.spread.profile.cost is not None
+            amounts, lines = sign * test.spread.profile.cost, []
             if untested := test.primary.cost:
                 lines.append(ReferenceLine("y", sign * untested.everyone, style.THIN_SECOND, words["All_positive"]))
                 lines.append(ReferenceLine("y", sign * untested.nobody, style.NOBODY, words["None_positive"]))
@@ -255,7 +259,7 @@ class Charts:
 
         With costs, a vertical line marks the threshold probability that they imply.
         """
-        curves = ((test, test.decision_curve) for test in tests if test.decision_curve)
+        curves = ((test, test.costs.decision_curve) for test in tests if test.costs.decision_curve)
         panels = [
             self._decisions(test.label, curve, "Treat_positive", self._primary_rule(test)) for test, curve in curves
         ]
@@ -321,7 +325,7 @@ class Charts:
         words, first = self.words, 0 if test.headline.auc else 1
 
         def entries(rows: Evaluation, look: style.Style) -> list[ForestEntry]:
-            rates = rows.verification_corrected or rows
+            rates = rows.design.verification_corrected or rows
             estimates = rates.auc, rates.sensitivity, rates.specificity
             return [ForestEntry(estimates[first:], _head_counts(rows), look)]
 
@@ -363,16 +367,18 @@ class Charts:
         return AxisSpec(f"1 − {self.words['specificity']}"), AxisSpec(self.words["Sensitivity"])
 
     def _roc_layers(self, test: Evaluation) -> Iterator[Layer]:
-        words, held_out = self.words, test.validation and test.validation.roc
-        if test.roc:
-            yield Series(test.roc.x, test.roc.y, style.FIRST, words["Development" if test.validation else "Observed"])
-        if band := test.band:
+        words, held_out = self.words, test.validation and test.validation.curve.roc
+        if test.curve.roc:
+            yield Series(
+                test.curve.roc.x, test.curve.roc.y, style.FIRST, words["Development" if test.validation else "Observed"]
+            )
+        if band := test.curve.band:
             yield Shading(band.x, band.low, band.high, {"color": style.PALE_BLUE}, words["band"])
         if held_out:
             yield Series(held_out.x, held_out.y, style.THIN_SECOND, words["Validation"])
-        for fit in test.smoothed:
+        for fit in test.curve.smoothed:
             yield Series(fit.line.x, fit.line.y, style.SMOOTHED[fit.method], words[f"{fit.method.capitalize()}_fit"])
-        if partial := test.partial_auc:
+        if partial := test.curve.partial_auc:
             axis: Literal["x", "y"] = "y" if partial.measure == "sensitivity" else "x"
             for limit in (partial.start, partial.end):
                 yield ReferenceLine(axis, limit if axis == "y" else 1 - limit, style.DOTTED, words["Partial_range"])
@@ -431,7 +437,7 @@ class Charts:
         return AxisSpec.spanning(title, values)
 
     def _distribution(self, test: Evaluation, titled: bool) -> Panel:
-        words, view = self.words, test.distribution
+        words, view = self.words, test.spread.distribution
         assert view is not None
         title, counts = _with_unit(test.label, test.unit) if titled else test.unit, (view.negative, view.positive)
         if view.log_odds:
@@ -454,22 +460,22 @@ class Charts:
 
     def _cutoff_panel(self, test: Evaluation, y: AxisSpec, layers: Sequence[Layer]) -> Panel:
         """The cut-off is x. The primary one is marked where the profile has its accuracy: a score's `> 5` at 6."""
-        words, view = self.words, test.distribution
-        assert test.profile is not None
+        words, view = self.words, test.spread.distribution
+        assert test.spread.profile is not None
         levels = next(stated.levels for stated in self.results.study.tests if stated.name == test.name)
         few_values, lower = view is not None and not view.edges, test.direction == "lower"
         marked: list[float] = []
         for rule in _thresholds(test):
             assert rule.value is not None and rule.operator is not None
             place = levels.index(rule.value) if isinstance(rule.value, str) else rule.value
-            positive = [float(value) for value in test.profile.cutoff if _MEETS[rule.operator](value, place)]
+            positive = [float(value) for value in test.spread.profile.cutoff if _MEETS[rule.operator](value, place)]
             marked += [place] if not few_values else positive[-1:] if lower else positive[:1]
         if levels:
             x = AxisSpec.of_levels(words["First_positive_level"], levels)
         else:
             name = words[("Highest_positive" if lower else "Lowest_positive") if few_values else "Cutoff_axis"]
             log = view is not None and view.logarithmic
-            x = self._results_axis(_with_unit(name, test.unit), [*test.profile.cutoff, *marked], log)
+            x = self._results_axis(_with_unit(name, test.unit), [*test.spread.profile.cutoff, *marked], log)
         lines = [ReferenceLine("x", value, style.DOTTED, words["Primary_cutoff"]) for value in marked]
         return Panel(test.label, x, y, [*layers, *lines], self._marked_rule(test))
 
@@ -486,7 +492,7 @@ class Charts:
         return bisect_right(counts[:-1], _TALLEST_MM, key=lambda named: self._flow(test, named).height_mm)
 
     def _flow(self, test: Evaluation, named: int, held_out: str = "") -> FlowDiagram:
-        words, people, flow = self.words, self.results.participants, test.flow
+        words, people, flow = self.words, self.results.participants, test.counts.flow
         assert people is not None and flow is not None
         reasons = self._reasons()
         if others := reasons[named:]:
@@ -558,7 +564,7 @@ class Charts:
 
 
 def _head_counts(test: Evaluation) -> str:
-    return f"{formatting.count(test.n_positive)} / {formatting.count(test.n_negative)}"
+    return f"{formatting.count(test.counts.n_positive)} / {formatting.count(test.counts.n_negative)}"
 
 
 def _thresholds(test: Evaluation) -> list[Rule]:
@@ -583,21 +589,21 @@ def _on_curve(cutoff: Accuracy) -> Point | None:
 
 def _cheapest(test: Evaluation) -> Point | None:
     chosen = [_on_curve(cutoff) for cutoff in test.cutoffs if cutoff.criterion == "cost" and not cutoff.varies]
-    stated = [(1 - shift.best.specificity, shift.best.sensitivity) for shift in test.cost_shifts if shift.stated]
+    stated = [(1 - shift.best.specificity, shift.best.sensitivity) for shift in test.costs.cost_shifts if shift.stated]
     return next(iter([*chosen, *stated]), None)
 
 
 def _against_cutoff(test: Evaluation, values: Floats, look: style.Style, label: str) -> Iterator[Series]:
     """Where there are only a few cut-offs, nothing lies between them, so each gets a dot."""
-    assert test.profile is not None
-    yield Series(test.profile.cutoff, values, look, label)
-    if not test.continuous and len(values) <= _MOST_DOTTED_CUTOFFS:
-        yield Series(test.profile.cutoff, values, style.marker("o", 2.6, look["color"]))
+    assert test.spread.profile is not None
+    yield Series(test.spread.profile.cutoff, values, look, label)
+    if not test.spread.continuous and len(values) <= _MOST_DOTTED_CUTOFFS:
+        yield Series(test.spread.profile.cutoff, values, style.marker("o", 2.6, look["color"]))
 
 
 def _dividing_line(test: Evaluation, rule: Rule) -> float | None:
     """A cut-off on the scale of the results, or else between the two categories that it parts."""
-    view = test.distribution
+    view = test.spread.distribution
     if view is None or test.kind == "binary" or rule.value is None:
         return None
     below = rule.operator in (">=", "<")

@@ -30,11 +30,13 @@ class DesignCharts(Charts):
         """
         words, panels = self.words, []
         for test in tests:
-            layers: list[Layer] = [Series(test.roc.x, test.roc.y, _MEAN, words["Reader_mean"])] if test.roc else []
+            layers: list[Layer] = (
+                [Series(test.curve.roc.x, test.curve.roc.y, _MEAN, words["Reader_mean"])] if test.curve.roc else []
+            )
             if point := roc_point(test.primary):
                 layers.append(Series(*point, style.ring(style.INK), words["Mean_at_cutoff"]))
-            for index, reader in enumerate(test.readers):
-                is_named = len(test.readers) <= len(_COLOURED)
+            for index, reader in enumerate(test.design.readers):
+                is_named = len(test.design.readers) <= len(_COLOURED)
                 look = _COLOURED[index] | {"linewidth": 0.7} if is_named else style.line(style.GREY, 0.5)
                 name = self.reader_name(reader.name) if is_named else words["Each_reader"]
                 if reader.roc:
@@ -51,7 +53,7 @@ class DesignCharts(Charts):
         means = (test.auc, test.sensitivity, test.specificity)[first:]
         rows = [ForestRow(words["Reader_mean"], [ForestEntry(means, "", style.DIAMOND)], "heading")]
         rows.append(ForestRow(words["Each_reader"], kind="heading"))
-        for reader in test.readers:
+        for reader in test.design.readers:
             own = (reader.auc, reader.sensitivity, reader.specificity)[first:]
             rows.append(ForestRow(self.reader_name(reader.name), [ForestEntry(own, "", style.SQUARE)], "member"))
         return tuple(replace(page, text_heading="") for page in self._accuracy_forests(words["Reader"], rows, means))
@@ -80,13 +82,15 @@ class DesignCharts(Charts):
         """`adjustment`. The covariate-adjusted curve, beside the pooled one."""
         words, panels = self.words, []
         for test in tests:
-            assert test.adjustment and test.roc
+            assert test.adjusted.adjustment and test.curve.roc
             layers: list[Layer] = [
-                Series(test.adjustment.line.x, test.adjustment.line.y, style.FIRST, words["Adjusted"]),
-                Series(test.roc.x, test.roc.y, style.THIN_SECOND, words["Pooled"]),
+                Series(
+                    test.adjusted.adjustment.line.x, test.adjusted.adjustment.line.y, style.FIRST, words["Adjusted"]
+                ),
+                Series(test.curve.roc.x, test.curve.roc.y, style.THIN_SECOND, words["Pooled"]),
                 CHANCE,
             ]
-            note = f"{words['Adjusted_auc']} {formatting.with_limits(test.adjusted_auc, 'share')}"
+            note = f"{words['Adjusted_auc']} {formatting.with_limits(test.adjusted.adjusted_auc, 'share')}"
             panels.append(Panel(test.label, *self._roc_axes(), layers, note))
         return PanelChart(COLUMN_MM, panels, square=True)
 
@@ -101,7 +105,8 @@ class DesignCharts(Charts):
             return super()._flow(test, named, held_out)
         nobody = StateCounts(0, 0, 0, 0)
         everyone = StateCounts(people.positive, people.negative, people.indeterminate, people.unverified)
-        diagram = super()._flow(replace(test, flow=Flow(nobody, everyone, nobody, nobody)), named)
+        counts = replace(test.counts, flow=Flow(nobody, everyone, nobody, nobody))
+        diagram = super()._flow(replace(test, counts=counts), named)
         *before, tested = diagram.trunk
         detail = f"{words['Read_by']} {formatting.counted(len(self.results.readers), words['reader'])}"
         return replace(diagram, trunk=[*before, replace(tested, detail=detail)], arms=[diagram.arms[0][1:]])

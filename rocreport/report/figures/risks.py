@@ -19,7 +19,7 @@ class RiskCharts(DesignCharts):
         """`calibration`. The observed share against the predicted risk: a smooth curve, its band, and groups."""
         words, panels = self.words, []
         for test in tests:
-            found = test.calibration
+            found = test.risk.calibration
             assert found and found.groups
             layers: list[Layer] = [
                 Series(found.groups.x, found.groups.y, style.marker("o", 3, style.INK), words["Risk_groups"])
@@ -42,6 +42,8 @@ class RiskCharts(DesignCharts):
     def risk_decisions(self, tests: Tests) -> PanelChart:
         """`risk_decisions`. Net benefit of treating those whose risk is at least the threshold."""
         panels = [
-            self._decisions(test.label, test.risk_decisions, "Treat_at_risk") for test in tests if test.risk_decisions
+            self._decisions(test.label, test.risk.risk_decisions, "Treat_at_risk")
+            for test in tests
+            if test.risk.risk_decisions
         ]
         return PanelChart(COLUMN_MM, panels)

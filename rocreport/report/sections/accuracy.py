@@ -56,7 +56,7 @@ class AccuracySection(Section):
                     Column(
                         repr(at.prevalence), "at_prevalence", formatting.stated_percent(at.prevalence)
                     ): table.measure(at, name, "percent")
-                    for at in test.predictive_values
+                    for at in test.predictive.predictive_values
                 }
 
         return self.by_test(rows, self.with_predictive_values)
@@ -98,7 +98,7 @@ class AccuracySection(Section):
     @cached_property
     def cross(self) -> Table:
         def rows(test: Evaluation) -> list[Row]:
-            if (flow := test.flow) is None:
+            if (flow := test.counts.flow) is None:
                 return []
             words = self.words
             parts = {
@@ -203,7 +203,7 @@ class AccuracySection(Section):
     @cached_property
     def intervals(self) -> Table:
         def rows(test: Evaluation) -> Iterator[Row]:
-            for interval in test.intervals:
+            for interval in test.by_interval.intervals:
                 yield row(
                     result=table.text(interval_text(test, interval)),
                     **table.head_counts(interval),

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from functools import cached_property
 
-from rocreport.analysis.accuracy import believed_ratios
+from rocreport.analyses.decisions.predictive import believed_ratios
 from rocreport.report.rules import distinct_cutoffs
 from rocreport.report.sections.scope import Scope, Section
 from rocreport.results.cutoffs import Cutoff
@@ -46,7 +46,7 @@ class CalculatorSection(Section):
             Choice(scope, test, cutoff, test.headline_at(cutoff))
             for scope in self.report.reported
             for test, measured in zip(scope.tests, self.report.measured(scope), strict=True)
-            if not test.readers
+            if not test.design.readers
             for cutoff in distinct_cutoffs(test)
             if (cutoff in measured.cutoffs or cutoff.corrected) and not (cutoff.calls or self.study.has_comparator)
         )

@@ -203,7 +203,8 @@ class SubgroupsSection(Section):
         """Not printed: the text quotes it. Those with no value are no subgroup."""
         levels = (level for split in test.subgroups for level in split.tested)
         return self.tabulated(
-            table.rates(level) | table.rates(level.verification_corrected, group="verification") for level in levels
+            table.rates(level) | table.rates(level.design.verification_corrected, group="verification")
+            for level in levels
         )
 
     def levels(self, test: Evaluation) -> Table:
@@ -216,9 +217,12 @@ class SubgroupsSection(Section):
                 | table.measures(None if test.kind == "binary" else level, "share", "auc")
                 | table.rates(level, "percent")
                 | table.measures(
-                    level.verification_corrected if test.headline.auc else None, "share", "auc", group="verification"
+                    level.design.verification_corrected if test.headline.auc else None,
+                    "share",
+                    "auc",
+                    group="verification",
                 )
-                | table.rates(level.verification_corrected, "percent", group="verification", counts=False)
+                | table.rates(level.design.verification_corrected, "percent", group="verification", counts=False)
                 | row(
                     grey_zone=table.estimate(
                         level.zones.grey.share if level.zones and not split.within else None, "percent"

@@ -24,7 +24,7 @@ class CostsSection(Section):
 
     @property
     def with_profile(self) -> Tests:
-        return tuple(test for test in self._in_depth if test.profile and test.profile.cost is not None)
+        return tuple(test for test in self._in_depth if test.spread.profile and test.spread.profile.cost is not None)
 
     @cached_property
     def expected(self) -> Table:
@@ -71,7 +71,7 @@ class CostsSection(Section):
             | row("indifference", intercept=table.number(line.intercept, "significant"))
             | row(best_intercept=table.number(line.best_intercept, "significant"), useful_range=self._pays(test))
             for test in self.scope.tests
-            if (line := test.indifference)
+            if (line := test.costs.indifference)
         )
         return self.tabulated(rows)
 
@@ -81,7 +81,7 @@ class CostsSection(Section):
 
         def rows(test: Evaluation) -> Iterable[Row]:
             by_ratio: dict[float, Row] = {}
-            for shift in test.cost_shifts:
+            for shift in test.costs.cost_shifts:
                 best, ratio = shift.best, Cell(formatting.measurement(shift.cost_ratio))
                 rates = "" if best.calls else ", ".join(map(formatting.rate, (best.sensitivity, best.specificity)))
                 column = Column(repr(shift.prevalence), "prevalence", formatting.rate(shift.prevalence))
@@ -96,7 +96,7 @@ class CostsSection(Section):
         return self.scope.featured if self.report.is_full else ()
 
     def _pays(self, test: Evaluation) -> Cell:
-        if span := test.useful_range:
+        if span := test.costs.useful_range:
             gaps = f", {self.words['with_gaps']}" if span.gaps else ""
             return Cell(range_text(test, span.low, span.high, self.words) + gaps)
         return EMPTY if test.kind == "binary" else Cell(self.words["none"])

@@ -58,11 +58,14 @@ class RocSection(Section):
                 | table.measures(developed if is_held_out else None, "share3", "auc", group="development")
                 | table.measures(test, "share3", "auc", group=group)
                 | table.measures(
-                    test.verification_corrected if self.scope.weighting else None, "share3", "auc", group="verification"
+                    test.design.verification_corrected if self.scope.weighting else None,
+                    "share3",
+                    "auc",
+                    group="verification",
                 )
                 | (table.plain_auc(test.auc_delong) if self.has_plain_limits else {})
                 | (_ranking(test) if not (group or self.report.gives_precision) else {})
-                | row(grade=table.text(test.auc_grade or ""))
+                | row(grade=table.text(test.curve.auc_grade or ""))
             )
 
         pairs = zip(self.scope.tests, self.report.results.tests, strict=True)
@@ -71,7 +74,11 @@ class RocSection(Section):
     @cached_property
     def ranks(self) -> Table:
         def cells(test: Evaluation) -> Row:
-            ranked, precision, reason = test.mann_whitney, test.precision_recall, test.withheld.get("precision_recall")
+            ranked, precision, reason = (
+                test.curve.mann_whitney,
+                test.curve.precision_recall,
+                test.withheld.get("precision_recall"),
+            )
             u = Cell(formatting.fixed(ranked.u, 1).removesuffix(".0")) if ranked else BLANK
             return (
                 row(test=table.text(test.label), gini=table.measure(test, "gini", "share3"))
@@ -96,7 +103,7 @@ class RocSection(Section):
                 standardised=table.measure(part, "standardised", "share3"),
             )
             for test in self.scope.tests
-            if (part := test.partial_auc)
+            if (part := test.curve.partial_auc)
         )
         return self.tabulated(rows)
 
@@ -104,7 +111,7 @@ class RocSection(Section):
     def smoothed(self) -> Table:
         def rows(test: Evaluation) -> Iterator[Row]:
             for method in self.study.analysis.smoothing:
-                fit = next((fit for fit in test.smoothed if fit.method == method), None)
+                fit = next((fit for fit in test.curve.smoothed if fit.method == method), None)
                 yield row(
                     smoothing=table.text(capital(self.words[method])),
                     auc=table.number(fit.auc if fit else None, "share3", test.withheld.get("smoothed")),
@@ -116,6 +123,6 @@ class RocSection(Section):
 
 
 def _ranking(test: Evaluation) -> Row:
-    ranked = test.mann_whitney
+    ranked = test.curve.mann_whitney
     p = table.p_value(ranked.p, ranked.withheld) if ranked else BLANK
     return row(gini=table.measure(test, "gini", "share3"), p=p)

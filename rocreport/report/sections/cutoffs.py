@@ -91,15 +91,17 @@ class CutoffsSection(Section):
         listed, sign = having(self.listed, "thresholds"), self.study.cost_sign
 
         def rows(test: Evaluation) -> list[Row]:
-            named = [point for point in test.thresholds if any(same_rule(point, cutoff) for cutoff in test.cutoffs)]
-            others = [point for point in test.thresholds if point not in named]
+            named = [
+                point for point in test.curve.thresholds if any(same_rule(point, cutoff) for cutoff in test.cutoffs)
+            ]
+            others = [point for point in test.curve.thresholds if point not in named]
             room = max(_MOST_THRESHOLDS[self.study.report.detail] // len(listed), _FEWEST_THRESHOLDS)
             kept = named + _spaced(others, room - len(named))
             return [
                 _point(test, point, strong=point in named)
                 | row(youden=table.number(point.youden, "share3"), distance=table.number(point.distance, "share3"))
                 | row(cost=table.number(None if point.cost is None else sign * point.cost, "significant"))
-                for point in test.thresholds
+                for point in test.curve.thresholds
                 if point in kept or len(listed) == 1
             ]
 

@@ -42,7 +42,7 @@ class DesignsSection(Section):
     @cached_property
     def adjusted_areas(self) -> Table:
         def cells(test: Evaluation, covariates: tuple[str, ...]) -> Row:
-            own = test.adjustment
+            own = test.adjusted.adjustment
             return row(
                 test=table.text(test.label),
                 adjusted_for=table.text(", ".join(covariates)),
@@ -70,7 +70,7 @@ class DesignsSection(Section):
             words, rate = self.words, test.indeterminate_rate
             assert rate
             yield line(words["All_tested"], rate, "overall") | row(p=EMPTY)
-            if not test.n_indeterminate:
+            if not test.counts.n_indeterminate:
                 return
             yield line(words["Present"], rate, "positive") | row(p=table.p_of(rate))
             yield line(words["Absent"], rate, "negative") | row(p=EMPTY)

@@ -78,12 +78,12 @@ class MethodsSection(Section):
         used.add_all((*_methods(printed, ""), *_methods(corrected, "corrected")))
         for scope in self.report.reported:
             tests = AccuracySection(self.report, scope).with_predictive_values
-            found = _methods(tuple(test.predictive_values for test in tests), "")
+            found = _methods(tuple(test.predictive.predictive_values for test in tests), "")
             used.add_all(("predictive_values", method) for _, method in found)
         whole = [test for scope in self.report.scopes for test in scope.tests]
         splits = [split for scope in self.report.scopes for test in scope.featured for split in test.subgroups]
         levels = [level for split in splits for level in split.levels]
-        areas = (each.verification_corrected for each in (*whole, *levels))
+        areas = (each.design.verification_corrected for each in (*whole, *levels))
         used.add_all(_methods(tuple(each.auc for each in areas if each), "corrected_auc"))
         return used
 

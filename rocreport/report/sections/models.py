@@ -9,8 +9,9 @@ from rocreport.report.formatting import NBSP, capital
 from rocreport.report.sections.scope import Section, Tests, having
 from rocreport.report.table import Cell, Column, Row, Table, row
 from rocreport.results.comparisons import Comparison
+from rocreport.results.curves import FixedRate
 from rocreport.results.evaluation import Evaluation
-from rocreport.results.models import Coefficient, FixedRate, Model
+from rocreport.results.models import Coefficient, Model
 from rocreport.stats.estimate import Estimate, Reason
 
 # Each field, with the measure that it fixes and the one that it gives.
@@ -143,7 +144,7 @@ class ModelsSection(Section):
         """Those with no calibration, by the reason."""
         found: dict[Reason, list[Evaluation]] = {}
         for test in self.risks:
-            if not test.calibration:
+            if not test.risk.calibration:
                 found.setdefault(test.withheld.get("calibration", Reason.UNDEFINED), []).append(test)
         return found
 
@@ -159,7 +160,7 @@ class ModelsSection(Section):
             | table.measures(own, "decimal", "intercept", "slope")
             | row(brier=_of_any_size(own.brier, "significant"))
             for test in self.calibrated
-            if (own := test.calibration)
+            if (own := test.risk.calibration)
         )
         return self.tabulated(rows)
 
@@ -168,14 +169,14 @@ class ModelsSection(Section):
         """Per hundred, which keeps that of a rare condition in sight."""
 
         def rows(test: Evaluation) -> Iterator[Row]:
-            for each in test.net_benefit:
+            for each in test.risk.net_benefit:
                 yield row(risk_threshold=Cell(formatting.stated_percent(each.threshold))) | row(
                     "benefit_per_hundred",
                     treat_at_risk=Cell(formatting.fixed(100 * each.value, places)),
                     treat_everyone=Cell(formatting.fixed(100 * each.everyone, places)),
                 )
 
-        places = 1 + 2 * any(test.net_benefit[0].prevalence < 0.05 for test in self.with_decision_curve)
+        places = 1 + 2 * any(test.risk.net_benefit[0].prevalence < 0.05 for test in self.with_decision_curve)
         return self.by_test(rows, self.with_decision_curve)
 
     def fixed(self, owner: Evaluation | Comparison) -> Iterator[tuple[str, str, FixedRate]]:

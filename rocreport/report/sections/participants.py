@@ -130,7 +130,11 @@ class ParticipantsSection(Section):
         """The test with the most results missing or indeterminate, in all the rows, and their number."""
 
         def lacking(test: Evaluation) -> int:
-            return sum((part.n_missing or 0) + (part.n_indeterminate or 0) for part in (test, test.validation) if part)
+            return sum(
+                (part.counts.n_missing or 0) + (part.counts.n_indeterminate or 0)
+                for part in (test, test.validation)
+                if part
+            )
 
         test = max(self.scope.tests, key=lacking)
         return test, lacking(test)
@@ -143,11 +147,11 @@ class ParticipantsSection(Section):
             self.report.is_full
             or self.study.validation
             or self.report.results.readers
-            or (first.zones and first.n_indeterminate)
+            or (first.zones and first.counts.n_indeterminate)
         )
 
         def rows(test: Evaluation) -> list[Row]:
-            flows = [part.flow for part in (test, test.validation) if part and part.flow]
+            flows = [part.counts.flow for part in (test, test.validation) if part and part.counts.flow]
             kinds = {kind: [getattr(flow, kind.lower()) for flow in flows] for kind in ("Missing", "Indeterminate")}
             return [by_state(self.words[kind], parts) for kind, parts in kinds.items() if any(p.total for p in parts)]
 
@@ -165,7 +169,7 @@ class ParticipantsSection(Section):
                 | row("clusters", total=table.count(held.count))
                 | row(design_effect=table.number(held.design_effect, "significant"))
                 for test in scope.tests
-                if (held := test.clusters)
+                if (held := test.design.clusters)
             ]
 
         return table.grouped(self.words, [(scope.title, rows(scope)) for scope in self.report.scopes])
@@ -175,7 +179,7 @@ class ParticipantsSection(Section):
         return self.report.results.baseline.characteristics if self.report.results.baseline else ()
 
     def _arms(self, test: Evaluation) -> list[Row]:
-        words, flow = self.words, test.flow
+        words, flow = self.words, test.counts.flow
         assert flow
         labelled = (
             {arm_text(words, arm): arm.counts for arm in arms(test)[::-1]}

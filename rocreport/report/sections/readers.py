@@ -11,8 +11,8 @@ from rocreport.report.sections.scope import Section, Tests, having
 from rocreport.report.table import EMPTY, Cell, Row, Table, row
 from rocreport.results.comparisons import Comparison
 from rocreport.results.cutoffs import Cutoff
+from rocreport.results.designs import COMPARED, ReaderResult
 from rocreport.results.evaluation import Evaluation
-from rocreport.results.readers import COMPARED, ReaderResult
 from rocreport.stats.auc.differences import is_disputed
 from rocreport.stats.estimate import Estimate, Method
 
@@ -31,7 +31,7 @@ class ReadersSection(Section):
 
     @property
     def without_readers(self) -> Tests:
-        return tuple(test for test in self.scope.tests if not test.readers)
+        return tuple(test for test in self.scope.tests if not test.design.readers)
 
     @property
     def drawn(self) -> Tests:
@@ -47,7 +47,7 @@ class ReadersSection(Section):
 
     def areas_of(self, tests: Tests) -> Table:
         def cells(test: Evaluation) -> Row:
-            fixed = test.fixed_readers.auc if test.fixed_readers else None
+            fixed = test.design.fixed_readers.auc if test.design.fixed_readers else None
             found = row(test=table.text(test.label), auc=table.measure(test, "auc", "share3"))
             found |= row("these_readers", limits=table.limits(fixed, "share3") if fixed else EMPTY)
             return found | table.plain_auc(test.auc_delong)
@@ -82,20 +82,22 @@ class ReadersSection(Section):
             return start | cell_counts(counted) | table.rates(rates, counts=False)
 
         def rows(test: Evaluation) -> Iterator[Row]:
-            yield from (cells(table.text(reader.name), reader.auc, reader, reader) for reader in test.readers)
-            if fixed := test.fixed_readers:
+            yield from (cells(table.text(reader.name), reader.auc, reader, reader) for reader in test.design.readers)
+            if fixed := test.design.fixed_readers:
                 yield cells(table.text(self.words["Mean"]), fixed.auc, None, fixed)
             else:
                 yield cells(table.text(self.words["No_reader"]), test.auc, test.primary, test.primary)
 
-        tests = [test for test in self.scope.tests if any(test is each for each in self.drawn) or not test.readers]
+        tests = [
+            test for test in self.scope.tests if any(test is each for each in self.drawn) or not test.design.readers
+        ]
         labels = (with_rule(self.words, test, test.primary) for test in tests)
         return table.grouped(self.words, [(label, list(rows(test))) for label, test in zip(labels, tests, strict=True)])
 
     @cached_property
     def singly(self) -> Table:
         """Each reader's rates. Not printed: the text quotes it."""
-        return self.tabulated(table.rates(reader) for test in self.drawn for reader in test.readers)
+        return self.tabulated(table.rates(reader) for test in self.drawn for reader in test.design.readers)
 
     @cached_property
     def differences(self) -> Table:
@@ -122,7 +124,7 @@ class ReadersSection(Section):
 
     def has_newcombe(self, fixed: bool) -> bool:
         """Whether a mean AUC has a limit of Newcombe's. With `fixed`, those for these readers only count too."""
-        owners = [*self.with_readers, *(test.fixed_readers for test in self.with_readers if fixed)]
+        owners = [*self.with_readers, *(test.design.fixed_readers for test in self.with_readers if fixed)]
         used = _methods(owner.auc for owner in owners if owner)
         return Method.READERS_NEWCOMBE in used or Method.NEWCOMBE_AUC in used
 
@@ -141,7 +143,7 @@ class ReadersSection(Section):
     @property
     def single_area_methods(self) -> list[Method]:
         """Of each reader whom the report shows, and of the tests with none."""
-        readers = (reader.auc for test in self.drawn for reader in test.readers)
+        readers = (reader.auc for test in self.drawn for reader in test.design.readers)
         return _methods((*readers, *(test.auc for test in self.without_readers)))
 
     @property
@@ -150,7 +152,9 @@ class ReadersSection(Section):
 
     @property
     def agreement_methods(self) -> list[Method]:
-        return _methods(test.reader_agreement.pairs for test in self.with_readers if test.reader_agreement)
+        return _methods(
+            test.design.reader_agreement.pairs for test in self.with_readers if test.design.reader_agreement
+        )
 
     @cached_property
     def agreement(self) -> Table:
@@ -162,7 +166,7 @@ class ReadersSection(Section):
                 concordance=table.number(agreement.concordance, "share"),
             )
             for test in self.with_readers
-            if (agreement := test.reader_agreement)
+            if (agreement := test.design.reader_agreement)
         )
         return self.tabulated(rows)
 

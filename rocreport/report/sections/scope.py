@@ -49,7 +49,7 @@ class Scope:
     def among(self) -> str:
         if having(self.tests, "has_sampling_weights"):
             return self.weighting
-        lacks_some = any(test.n_unverified or test.n_excluded_unverified for test in self.tests)
+        lacks_some = any(test.counts.n_unverified or test.counts.n_excluded_unverified for test in self.tests)
         terms = ["among_verified"] if lacks_some else []
         if models := len({test.label for test in self.tests if test.is_cross_validated}):
             are_all = all(test.is_cross_validated for test in self.tests)
@@ -95,7 +95,7 @@ class Scope:
     @property
     def has_unverified(self) -> bool:
         """Whether the unverified matter."""
-        return self.tests[0].verification_corrected is not None
+        return self.tests[0].design.verification_corrected is not None
 
     @property
     def has_chosen_cutoff(self) -> bool:
@@ -246,7 +246,7 @@ class ReportContext:
         return " " + filled(self.words["in_rows"], {"rows": name})
 
     def _scope(self, tests: Tests, pairs: Iterable[Comparison], omnibus: Omnibus | None) -> Scope:
-        corrected, weighting = tests[0].verification_corrected, ""
+        corrected, weighting = tests[0].design.verification_corrected, ""
         if self.results.weights:
             weighting = f", {self.words['sampling']}"
         elif corrected and not corrected.withheld:

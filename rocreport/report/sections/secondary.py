@@ -94,7 +94,7 @@ class SecondarySection(Section):
             test, figures = line.test, line.figures
             found = row(
                 analysis=Cell(line.name, number=False, strong=line.is_main),
-                **self._by_state(test.n_positive, test.n_negative),
+                **self._by_state(test.counts.n_positive, test.counts.n_negative),
             )
             found |= table.measures(None if test.kind == "binary" else figures, "share", "auc")
             found |= row(cutoff_axis=table.text(self._rule(test) if shows_rules else ""))
@@ -102,7 +102,7 @@ class SecondarySection(Section):
                 is_corrected = figures.correction and cell.text and not cell.detail
                 found[column] = replace(cell, detail=self.words[str(figures.correction)]) if is_corrected else cell
             # An exclusion such as a stage cannot reach the unverified, who would swell the share.
-            is_known = line.is_main or not test.verification_corrected
+            is_known = line.is_main or not test.design.verification_corrected
             return found | row(
                 grey_zone=table.estimate(test.zones.grey.share if test.zones and is_known else None, "percent")
             )

@@ -64,7 +64,7 @@ class SummarySection(Section):
     @property
     def leads_with_adjusted(self) -> bool:
         """Whether every curve is a matched study's adjusted one."""
-        return bool(self.study.matched_on) and all(test.adjustment for test in self.shown if test.headline.auc)
+        return bool(self.study.matched_on) and all(test.adjusted.adjustment for test in self.shown if test.headline.auc)
 
     @property
     def has_unverified(self) -> bool:
@@ -101,7 +101,7 @@ class SummarySection(Section):
 
     @property
     def has_predictive_values(self) -> bool:
-        is_given = any(test.predictive_curves and test.primary.ppv for test in self.shown)
+        is_given = any(test.predictive.predictive_curves and test.primary.ppv for test in self.shown)
         return is_given and self.report.results.prevalence is not None and not self.has_unverified
 
     def prevalences(self, tests: Iterable[Evaluation]) -> str:
@@ -186,7 +186,7 @@ class SummarySection(Section):
         area = table.estimate(auc, "share") if auc else BLANK
         start = label | row(auc=replace(area, strong=True))
         if self.study.matched_on and having(self.shown, "adjusted_auc"):
-            adjusted = table.estimate(test.adjusted_auc, "share", test.withheld.get("adjusted_auc"))
+            adjusted = table.estimate(test.adjusted.adjusted_auc, "share", test.withheld.get("adjusted_auc"))
             start = label | row(adjusted_auc=replace(adjusted, strong=True), pooled_auc=area)
 
         def rates(cutoff: Cutoff, *names: str) -> Row:
@@ -217,8 +217,8 @@ class SummarySection(Section):
         )
 
     def _cross_rows(self, test: Evaluation) -> list[Row]:
-        assert test.flow
-        counts = {name: getattr(test.flow, name.lower()) for name in ("Positive", "Negative")}
+        assert test.counts.flow
+        counts = {name: getattr(test.counts.flow, name.lower()) for name in ("Positive", "Negative")}
         total = by_state(self.words["Total"], list(counts.values()))
         rows = []
         for (name, arm), value in zip(counts.items(), ("ppv", "npv"), strict=True):
@@ -266,7 +266,9 @@ class SummarySection(Section):
         if not self.leads_with_adjusted:
             return drawn
         return tuple(
-            replace(test, auc=test.adjusted_auc, roc=test.adjustment.line) if test.adjustment else test
+            replace(test, auc=test.adjusted.adjusted_auc, curve=replace(test.curve, roc=adjustment.line))
+            if (adjustment := test.adjusted.adjustment)
+            else test
             for test in drawn
         )
 

@@ -9,11 +9,10 @@ from math import sqrt
 
 import numpy as np
 
-from rocreport.stats.arrays import Floats, Ints
+from rocreport.stats.arrays import Floats, Ints, real_sum, real_sum_by
 from rocreport.stats.auc.delong import Covariance
 from rocreport.stats.resampling.bootstrap import redrawn_counts
 from rocreport.stats.roc.curve import RocCurve, Sample, roc_curve, sum_by
-from rocreport.stats.weighting import real_sum, real_sum_by
 
 # Residuals that agree to this share of the scores' spread are tied: only rounding could part them.
 _TIED = 1e-9

@@ -2,10 +2,10 @@
 
 import pytest
 
-from rocreport.data.read import read_cohort
 from rocreport.errors import InputError
 from rocreport.study.load import parse_study
 from tests.data.formats.test_formats import workbook
+from tests.support import read_cohort
 
 NINES = "d,x,z\n" + "".join(f"{at % 2},{x},{at}\n" for at, x in enumerate([1.1, 2.3, 3.2, 5.4, 4.1, 6.6, 999, 999]))
 CODES = "d,x,z\n" + "".join(f"{at % 2},{at},{at % 3 + 1}\n" for at in range(30))

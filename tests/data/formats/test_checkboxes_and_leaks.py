@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from rocreport.data.read import read_cohort
 from rocreport.errors import InputError
 from rocreport.study.load import parse_study
+from tests.support import read_cohort
 
 TEST = "tests: [{column: x, direction: higher}]\n"
 RAW = "id,x,a_complete,dx___1,dx___2,b_complete", "dx___1", ("0", "1"), ("0", "2")

@@ -14,7 +14,8 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from rocreport.data.read import cohort_from_frame
+from rocreport.data.assembly import assemble
+from rocreport.data.read import table_from_frame
 from rocreport.errors import InputError
 from rocreport.study import limits
 from rocreport.study.load import parse_study
@@ -240,7 +241,8 @@ def test_a_truncated_file(name):
 
 
 def from_frame(frame, **keys):
-    return cohort_from_frame(parse_study(study_text(**keys).encode(), "study.yaml").study, frame)
+    study = parse_study(study_text(**keys).encode(), "study.yaml").study
+    return assemble(study, table_from_frame(study, frame))
 
 
 @pytest.mark.parametrize("dtype", ["float64", "float32", "Float64", "Float32", "object", "category", "string"])

@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from rocreport.data.read import read_cohort
 from rocreport.results.serialise import to_json
 from rocreport.run import analyse
 from rocreport.study.load import study_from_mapping
+from tests.support import loaded_from
 
 _AT_RANDOM = ("count", "cluster", "validation", "subgroups", "verification", "comparator", "case-control")
 DESIGNS = (*_AT_RANDOM, "weights", "covariates", "curve")
@@ -38,12 +38,16 @@ class Case:
         return file.getvalue()
 
     @cached_property
+    def loaded(self):
+        return loaded_from(self.study, self.text)
+
+    @property
     def cohort(self):
-        return read_cohort(self.study, self.text.encode())
+        return self.loaded.cohort
 
     @cached_property
     def results(self):
-        return analyse(self.study, self.cohort)
+        return analyse(self.loaded)
 
     @cached_property
     def json(self):

@@ -3,16 +3,12 @@
 from functools import partial
 from itertools import product
 
-import numpy as np
-
-from rocreport.analysis.intervals import Intervals
-from rocreport.stats.roc.curve import Sample, roc_curve
+from rocreport.analyses.comparisons.pairs import compare
 from tests.validation.coverage import usual
 from tests.validation.coverage.populations import SHAPES, SIZES, correlated, designs, population, states
-from tests.validation.coverage.product import compare_markers, study_of, subjects_of
+from tests.validation.coverage.product import plain_area, study_of, subjects_of
 from tests.validation.coverage.tally import Setting, Trial, interval, limits_of
 
-INTERVALS = Intervals(study_of().analysis, clustered=False)
 TWO_TESTS = study_of(tests=2)
 PAIRS = ((0.6, 0.6), (0.8, 0.6), (0.9, 0.8), (0.9, 0.9), (0.98, 0.8), (0.98, 0.9), (0.99, 0.97))
 # Where the interval is only just widened for very sparse data, or only just not.
@@ -22,8 +18,7 @@ NEAR_THE_SWITCH = list(
 
 
 def single(truth, is_case, rng):
-    sample = Sample(truth.score(rng.normal(size=len(is_case)), is_case), is_case, np.ones(len(is_case), dtype=np.int64))
-    area = INTERVALS.area(sample, roc_curve(sample))
+    area = plain_area(truth.score(rng.normal(size=len(is_case)), is_case), is_case)
     yield interval("AUC", truth.auc, limits_of(area.chosen), limits_of(area.plain))
 
 
@@ -50,7 +45,7 @@ def agreement_trials(pair):
 
 def paired(truths, correlation, is_case, rng):
     scores = scores_about_cutoffs(truths, correlated(rng, 2, len(is_case), correlation), is_case)
-    (pair,), _ = compare_markers(subjects_of(TWO_TESTS, is_case, scores))
+    (pair,), _ = compare(subjects_of(TWO_TESTS, is_case, scores))
     found = pair.auc_difference
     plain = usual.around(found.value, found.se or 0)
     yield interval("Difference in AUC", truths[0].auc - truths[1].auc, limits_of(found), plain)

@@ -5,10 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from rocreport.analysis.accuracy import accuracy_of
+from rocreport.analyses.comparisons.pairs import compare
 from tests.validation.coverage.areas import agreement_trials, scores_about_cutoffs
 from tests.validation.coverage.populations import correlated, population
-from tests.validation.coverage.product import compare_markers, study_of, subjects_of
+from tests.validation.coverage.product import accuracy_of, study_of, subjects_of
 from tests.validation.coverage.resampled import bootstrap_trials, study_with
 from tests.validation.coverage.tables import measure_trial, true_measures
 from tests.validation.coverage.tally import Setting, interval, limits_of
@@ -39,7 +39,7 @@ def clustered_rows(layout, likeness, whole, tests, rng):
 def _analysed(study, is_case, scores, cluster):
     subject, _ = subjects = subjects_of(study, is_case, scores, cluster)
     area = subject.area.chosen
-    return area, accuracy_of(subject.cross_table(subject.primary), subject.design), compare_markers(subjects)[0][0]
+    return area, accuracy_of(subject), compare(subjects)[0][0]
 
 
 def closed_forms(truths, rows, rng):

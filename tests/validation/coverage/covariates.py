@@ -7,12 +7,9 @@ from itertools import product
 import numpy as np
 from scipy.special import ndtr
 
-from rocreport.analysis.covariates import with_adjustment
-from rocreport.analysis.design import design_of
-from rocreport.analysis.evaluation import evaluate_briefly
-from rocreport.analysis.prepared import PreparedTest
+from rocreport.analyses.curve.adjusted import adjusted_curve
 from rocreport.data.cohort import Categories, Measurements
-from tests.validation.coverage.product import cohort_of, study_of
+from tests.validation.coverage.product import cohort_of, prepared_in, study_of
 from tests.validation.coverage.tally import Setting, error, interval, limits_of
 
 # The score from the covariate and a standard normal residual. The last two break the regression's assumptions.
@@ -40,8 +37,8 @@ def adjusted(shape, gap, shift, sizes, rng):
     study = study.model_copy(update={"tests": (study.tests[0].model_copy(update={"adjust_for": ("z",)}),)})
     cohort = cohort_of(ill, [score], unit if "clusters" in shape else None)
     cohort = replace(cohort, covariates={"x0": tuple(covariates)})
-    prepared = PreparedTest.of(study.tests[0], cohort, design_of(study, cohort))
-    found, truth = with_adjustment(evaluate_briefly(prepared, "x"), prepared, cohort), ndtr(gap / 2**0.5)
+    (prepared,) = prepared_in(study, cohort)
+    found, truth = adjusted_curve(prepared), ndtr(gap / 2**0.5)
     name = f"Adjusted AUC, {shape}" if shape in BROKEN else "Adjusted AUC"
     yield interval(name, truth, limits_of(found.adjusted_auc), limits_of(found.auc))
     if found.adjusted_auc:

@@ -8,19 +8,16 @@ import numpy as np
 from scipy.special import expit, logit, ndtri
 from scipy.stats import rankdata
 
-from rocreport.analysis.comparisons import compare_pair
-from rocreport.analysis.curves import with_curve
-from rocreport.analysis.design import design_of
-from rocreport.analysis.evaluation import evaluate_briefly
-from rocreport.analysis.fixed_rates import with_fixed_rates
-from rocreport.analysis.panels import with_panels
-from rocreport.analysis.prepared import PreparedTest
-from rocreport.analysis.resampled import Resampled, resample
-from rocreport.analysis.risks import miscalibration, with_risk
+from rocreport.analyses.curve.fixed_rates import at_fixed_rates, compared_at_fixed_rates
+from rocreport.analyses.curve.summaries import summarise_curve
+from rocreport.analyses.decisions.risks import miscalibration, summarise_risk
+from rocreport.core.evaluate import evaluate
+from rocreport.core.pairs import Pair, compare_pair
+from rocreport.core.resampled import Resampled, resample
 from rocreport.data.cohort import Predictor
 from rocreport.data.roles.predictors import unfitted
 from rocreport.study.load import study_from_mapping
-from tests.validation.coverage.product import cohort_of, subjects_of
+from tests.validation.coverage.product import cohort_of, prepared_in, subjects_of
 from tests.validation.coverage.tally import Setting, Trial, error, interval, limits_of
 
 NEW = 10_000
@@ -75,10 +72,13 @@ def fitted(study, shape, count, area, sizes, rng):
         for test in study.tests
         if test.model
     }
-    cohort = with_panels(study, replace(cohort, readings={**cohort.readings, **models}))
-    for test in study.tests:
-        prepared = PreparedTest.of(test, cohort, design_of(study, cohort))
-        yield prepared, expit(prepared.panel.printed.log_odds(new[: len(test.model)])) if test.model else new[0]
+    for prepared in prepared_in(study, replace(cohort, readings={**cohort.readings, **models})):
+        test = prepared.test
+        yield prepared, expit(prepared.scorer.fit.printed.log_odds(new[: len(test.model)])) if test.model else new[0]
+
+
+def by_equation(prepared):
+    return prepared.applied_to(prepared.row_set, prepared.scorer.in_new_rows())
 
 
 def rates_of(prepared, new):
@@ -89,11 +89,11 @@ def rates_of(prepared, new):
 def panel(shape, count, area, sizes, rng):
     study = study_with((model(count, "youden"),), shape == "in clusters")
     ((prepared, new),) = fitted(study, shape, count, area, sizes, rng)
-    found, truth = evaluate_briefly(prepared, "", resample(prepared)), area_of(new)
+    found, truth = evaluate(prepared, resample(prepared)), area_of(new)
     name = "AUC, pure noise" if area == 0.5 else "AUC"
-    yield interval(name, truth, limits_of(found.auc), limits_of(prepared.by_equation().area.plain))
+    yield interval(name, truth, limits_of(found.auc), limits_of(by_equation(prepared).area.plain))
     yield error(name, truth, found.auc.value)
-    yield error(f"{name}: apparent", truth, prepared.panel.apparent_auc)
+    yield error(f"{name}: apparent", truth, prepared.scorer.fit.apparent_auc)
     for measure, true in rates_of(prepared, new).items() if found.primary.corrected else ():
         ours, name = getattr(found.headline, measure), f"{measure.capitalize()} at Youden’s cut-off"
         yield interval(name, true, limits_of(ours), limits_of(getattr(found.primary.apparent, measure)))
@@ -121,9 +121,8 @@ def centres(count, size, terms, area, rng):
     study, cohort = study_with((model(terms, "0.4"),), True), cohort_of(ill, values, centre)
     (test,) = study.tests
     readings = {test.name: unfitted([Predictor(*each) for each in zip(test.model, values, strict=True)])}
-    cohort = with_panels(study, replace(cohort, readings=readings))
-    prepared = PreparedTest.of(test, cohort, design_of(study, cohort))
-    truth = area_of(prepared.panel.printed.log_odds(newcomers("normal", terms, area)))
+    (prepared,) = prepared_in(study, replace(cohort, readings=readings))
+    truth = area_of(prepared.scorer.fit.printed.log_odds(newcomers("normal", terms, area)))
     yield interval("AUC within centres", truth, limits_of(prepared.area.chosen))
     yield error("AUC within centres", truth, prepared.area.chosen.value)
 
@@ -141,8 +140,8 @@ def comparison(shape, count, area, sizes, rng):
     (whole, new), *others = fitted(study, shape, count, area, sizes, rng)
     for name, (other, its_new) in zip(("a smaller panel", "one of its markers"), others, strict=True):
         pair, usual = (
-            compare_pair(whole, other),
-            compare_pair(*(each.by_equation() if each.panel else each for each in (whole, other))),
+            compare_pair(Pair(whole, other)),
+            compare_pair(Pair(by_equation(whole), by_equation(other))),
         )
         truth = area_of(new) - area_of(its_new)
         yield interval(f"AUC, minus {name}", truth, limits_of(pair.auc_difference), limits_of(usual.auc_difference))
@@ -195,9 +194,18 @@ def risks(rows, population, rng):
         (("column", "x1"), ("direction", "higher"), ("cutoffs", "0")),
     )
     first, second = subjects_of(study_with(tests, at_specificity="0.9", at_sensitivity="0.95"), ill, scores)
-    found = with_fixed_rates(with_risk(with_curve(evaluate_briefly(first, ""), first, Resampled()), first), first)
+    found = replace(
+        evaluate(first),
+        curve=summarise_curve(first, Resampled()),
+        risk=summarise_risk(first),
+        fixed_rates=at_fixed_rates(first),
+    )
     own = found.calibration
-    fixed = found.at_specificity[0], found.at_sensitivity[0], compare_pair(first, second).at_specificity[0]
+    fixed = (
+        found.at_specificity[0],
+        found.at_sensitivity[0],
+        compared_at_fixed_rates(Pair(first, second))["at_specificity"][0],
+    )
     estimates = own.intercept, own.slope, own.observed_expected, own.brier, found.precision_recall.average_precision
     estimates += found.primary.f1, *(each.estimate for each in fixed)
     for (name, truth), estimate in zip(risk_truths(*population).items(), estimates, strict=True):

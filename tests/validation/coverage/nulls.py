@@ -5,14 +5,16 @@ from itertools import product
 
 import numpy as np
 
-from rocreport.analysis.curves import mann_whitney
-from rocreport.analysis.evaluation import evaluate_briefly
-from rocreport.analysis.subgroups import compare_levels
+from rocreport.analyses.comparisons.held_out import unpaired_difference
+from rocreport.analyses.comparisons.pairs import compare
+from rocreport.analyses.comparisons.subgroups import compare_levels
+from rocreport.analyses.curve.summaries import mann_whitney
+from rocreport.core.evaluate import evaluate
 from rocreport.study.model import Subgroup
 from tests.validation.coverage.areas import agreement_trials, scores_about_cutoffs
 from tests.validation.coverage.clusters import LAYOUTS, clustered_rows
 from tests.validation.coverage.populations import SIZES, correlated, population, states
-from tests.validation.coverage.product import compare_markers, study_of, subjects_of
+from tests.validation.coverage.product import study_of, subjects_of
 from tests.validation.coverage.tally import Setting, interval, limits_of, null_test
 
 ONE_TEST, THREE_TESTS, IN_CLUSTERS = study_of(), study_of(tests=3), study_of(tests=3, clustered=True)
@@ -23,7 +25,7 @@ UNEVEN_LEVELS = [(10, 100), (100, 200)], [(30, 200), (100, 200)], [(30, 200)] * 
 
 
 def _comparisons(subjects, suffix=""):
-    pairs, omnibus = compare_markers(subjects)
+    pairs, omnibus = compare(subjects)
     adjusted = [pair.p_adjusted for pair in pairs if pair.p_adjusted is not None]
     yield null_test(f"Two AUCs{suffix}", pairs[0].p)
     yield null_test(f"Any of three pairs, after Holm{suffix}", min(adjusted, default=None))
@@ -34,7 +36,7 @@ def _comparisons(subjects, suffix=""):
 
 def _subgroups(subject, levels, codes):
     parts = [subject.within(codes == code) for code in range(levels)]
-    return compare_levels(subject, Subgroup(column="group"), parts, tuple(map(evaluate_briefly, parts, "abcdef")))
+    return compare_levels(subject, Subgroup(column="group"), parts, tuple(map(evaluate, parts)))
 
 
 def independent(truth, is_case, rng):
@@ -57,7 +59,7 @@ def uneven_levels(truth, sizes, rng):
     codes = np.repeat(np.arange(len(sizes)), np.sum(sizes, axis=1))
     yield null_test("AUCs of subgroups", _subgroups(subject, len(sizes), codes).auc_p)
     first, last = (subject.within(codes == code).area for code in (0, len(sizes) - 1))
-    difference, _ = subject.design.intervals.unpaired_area_difference(first, last)
+    difference, _ = unpaired_difference(first, last, subject.study.analysis)
     yield interval("Difference in AUC between sets", 0, limits_of(difference))
 
 

@@ -6,11 +6,11 @@ from itertools import product
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from rocreport.analysis.comparisons import compare_pair
-from rocreport.analysis.evaluation import evaluate_briefly
-from rocreport.analysis.fixed_rates import with_fixed_rates
+from rocreport.analyses.comparisons.pairs import compare
+from rocreport.analyses.curve.fixed_rates import at_fixed_rates, compared_at_fixed_rates
+from rocreport.core.pairs import Pair
 from tests.validation.coverage.populations import correlated, states
-from tests.validation.coverage.product import compare_markers, study_of, subjects_of
+from tests.validation.coverage.product import study_of, subjects_of
 from tests.validation.coverage.tables import as_share, true_measures
 from tests.validation.coverage.tally import Setting, interval, limits_of
 
@@ -42,7 +42,7 @@ def paired(design, tests, size, prevalence, alike, rng):
         return
     luck = np.where(rng.random(size) < alike, shared, rng.random((2, size)))
     scores = [1.0 * (own < np.where(ill, se, 1 - sp)) for own, (se, sp) in zip(luck, tests, strict=True)]
-    (pair,), _ = compare_markers(subjects_of(STUDIES[design], ill, scores, cluster))
+    (pair,), _ = compare(subjects_of(STUDIES[design], ill, scores, cluster))
     yield from ratio_trials(pair, *tests, 0.05 if design == "stated prevalence" else prevalence)
 
 
@@ -54,8 +54,8 @@ def at_fixed_rate(specificity, sizes, area, missed, cluster_size, rng):
     scores = noise + shifts[:, None] * (ill & (rng.random(len(ill)) >= missed))
     truths = (1 - missed) * ndtr(shifts - ndtri(specificity)) + missed * (1 - specificity)
     subjects = subjects_of(_with_fixed(specificity, cluster_size > 1), ill, scores, unit if cluster_size > 1 else None)
-    (own,) = with_fixed_rates(evaluate_briefly(subjects[0], ""), subjects[0]).at_specificity
-    (gap,) = compare_pair(*subjects).at_specificity
+    (own,) = at_fixed_rates(subjects[0]).at_specificity
+    (gap,) = compared_at_fixed_rates(Pair(*subjects))["at_specificity"]
     yield interval("Sensitivity at a fixed specificity", truths[0], limits_of(own.estimate))
     yield interval("Difference at a fixed specificity", truths[0] - truths[1], limits_of(gap.estimate))
 

@@ -5,15 +5,16 @@ from itertools import product
 
 import numpy as np
 
-from rocreport.analysis.intervals import Intervals
-from rocreport.analysis.planning import plan
+from rocreport.analyses.comparisons.pairs import compare
+from rocreport.analyses.planning import plan
+from rocreport.designs.independent.intervals import Intervals
 from rocreport.stats.roc.area import mann_whitney_p
 from rocreport.stats.roc.curve import Sample, roc_curve
 from rocreport.study.model import Analysis
 from rocreport.study.planning import SampleSize
-from tests.validation.coverage.areas import INTERVALS, TWO_TESTS
+from tests.validation.coverage.areas import TWO_TESTS
 from tests.validation.coverage.populations import correlated, population, states
-from tests.validation.coverage.product import compare_markers, subjects_of
+from tests.validation.coverage.product import plain_area, subjects_of
 from tests.validation.coverage.tally import Setting, Trial
 
 RECRUITMENT = {"controls_per_case": 1}, {"controls_per_case": 4}, {"controls_per_case": 0.25}, {"prevalence": 0.2}
@@ -46,7 +47,7 @@ def goals(rates, recruitment, interval, rng):
         key: value for name, pair in rates.items() for key, value in zip((name, f"min_{name}"), pair, strict=True)
     }
     is_case = _recruited(_planned(interval, **inputs, **recruitment), recruitment, rng)
-    intervals, met = Intervals(Analysis(proportion_interval=interval), clustered=False), []
+    intervals, met = Intervals(Analysis(proportion_interval=interval)), []
     for name, (rate, goal) in rates.items():
         size = (is_case == (name == "sensitivity")).sum()
         right = rng.binomial(size, rate, 1)
@@ -66,7 +67,7 @@ def one_area(shape, auc, null, recruitment, rng):
         p, _ = mann_whitney_p(roc_curve(sample))
         yield Trial("power", f"One AUC, {shape}", (p < 0.05, 0))
     else:
-        yield _shown(f"One AUC, {shape}", INTERVALS.area(sample, roc_curve(sample)).chosen, null)
+        yield _shown(f"One AUC, {shape}", plain_area(sample.score, is_case).chosen, null)
 
 
 def _two_scores(shape, areas, latent_correlation, is_case, rng):
@@ -90,9 +91,7 @@ def two_areas(shape, areas, latent_correlation, recruitment, rng):
     correlation = _correlation_of_areas(shape, areas, latent_correlation)
     need = _planned(auc=areas[0], second_auc=areas[1], correlation=correlation, **recruitment)
     is_case = _recruited(need, recruitment, rng)
-    (pair,), _ = compare_markers(
-        subjects_of(TWO_TESTS, is_case, _two_scores(shape, areas, latent_correlation, is_case, rng))
-    )
+    (pair,), _ = compare(subjects_of(TWO_TESTS, is_case, _two_scores(shape, areas, latent_correlation, is_case, rng)))
     is_shown = pair.p is not None and pair.p < 0.05 and pair.auc_difference.value > 0
     yield Trial("power", f"Two AUCs, {shape}", (is_shown, 0))
     yield _shown(f"Two AUCs, {shape}, by the interval", pair.auc_difference, 0)

@@ -1,6 +1,5 @@
 """Reader studies from Roe and Metz's (1997) model. The usual method takes the readers as fixed."""
 
-from dataclasses import replace
 from functools import cache, partial
 from itertools import product
 
@@ -8,11 +7,14 @@ import numpy as np
 from scipy.special import ndtr
 from scipy.stats import multivariate_normal
 
-from rocreport.analysis.design import design_of
-from rocreport.analysis.readers import compared_means, evaluate_readers, prepare_readers
-from rocreport.data.cohort import Readers
-from rocreport.designs.readers.formulas import mean_interval
-from tests.validation.coverage.product import cohort_of, study_of
+from rocreport.analyses.panel.fitting import scored
+from rocreport.core.evaluate import evaluate
+from rocreport.core.pairs import Pair, compare_pair
+from rocreport.designs.readers.design import Readers
+from rocreport.designs.readers.estimator import with_fixed_readers
+from rocreport.designs.readers.reading import ReaderGrid
+from rocreport.run import evaluate_in_full
+from tests.validation.coverage.product import cohort_of, study_of, subjects_in
 from tests.validation.coverage.tally import Setting, interval, limits_of
 
 SECOND_GAP = 0.4
@@ -54,27 +56,26 @@ def reader_study(readers, sizes, gap, spread, second, rng):
         scores[1] = np.tile(case + rng.normal(size=cases) * 0.7**0.5 + (gap - SECOND_GAP) * ill, (readers, 1))
         spreads[1] = 1
     names, rows = tuple(map(str, range(readers))), np.arange(readers * cases).reshape(readers, cases)
-    layout = Readers(names, names, rows, np.tile(np.arange(cases), readers), cohort_of(ill, [x[0] for x in scores]))
-    cohort = replace(cohort_of(np.tile(ill, readers), [x.ravel() for x in scores]), readers=layout)
-    tests = prepare_readers(cohort, design_of(_study(cutoff), layout.cases))
+    grid = ReaderGrid(names, names, rows, cohort_of(ill, scores))
+    tests = subjects_in(Readers.of(scored(_study(cutoff), grid.cases), grid))
     if second == "agreement":
-        found = evaluate_readers(tests[0], names, lambda _: None).reader_agreement
+        found = evaluate_in_full(tests[0]).reader_agreement
         pairs, kappa = _true_agreement(means[0], cutoff, ill.mean())
         yield interval("Agreeing pairs", pairs, limits_of(found.pairs))
         yield interval("Fleiss’s kappa", kappa, limits_of(found.kappa))
         return
     if second == "chosen":
-        found = evaluate_readers(tests[0], names, lambda _: None)
+        found = evaluate_in_full(tests[0])
         at = found.primary.value
         yield interval(
             "Corrected mean sensitivity", ndtr((gap - at) / spreads[0]), limits_of(found.headline.sensitivity)
         )
         yield interval("Corrected mean specificity", ndtr(at / spreads[0]), limits_of(found.headline.specificity))
         return
-    shifts, test = np.array([gap, gap - SECOND_GAP]), tests[0]
+    shifts, fixed = np.array([gap, gap - SECOND_GAP]), list(map(with_fixed_readers, tests))
     # The means alone, since each reader's own figures take most of the time.
-    figures = {"auc": test.mean_area(test.placed), **test.mean_rates(test.correct(test.pooled.primary))}
-    found = {name: [mean_interval(each, 0.95) for each in (mean, mean.fixed)] for name, mean in figures.items()}
+    of_first = evaluate(tests[0]), evaluate(fixed[0])
+    found = {name: [getattr(each, name) for each in of_first] for name in ("auc", "sensitivity", "specificity")}
     truths = {
         "auc": ndtr(shifts / spreads / 2**0.5),
         "sensitivity": ndtr((shifts - cutoff) / spreads),
@@ -88,7 +89,7 @@ def reader_study(readers, sizes, gap, spread, second, rng):
         }
         for own in (means[0], np.array([[0, gap - SECOND_GAP]]) if second == "program" else means[1])
     ]
-    pairs = [compared_means(*tests, fixed=fixed) for fixed in (False, True)]
+    pairs = [compare_pair(Pair(*each)) for each in (tests, fixed)]
     of_two = ", two readers" if readers == 2 else ""
     for field, (one, other) in truths.items():
         name, plain = "AUC" if field == "auc" else field, limits_of(found[field][1])

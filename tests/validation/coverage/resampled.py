@@ -6,10 +6,11 @@ from math import inf
 
 import numpy as np
 
-from rocreport.analysis.accuracy import believed_ratios, post_test
-from rocreport.analysis.curves import partial_auc
-from rocreport.analysis.cutoffs import cutoffs_of
-from rocreport.analysis.resampled import partial_range, resample
+from rocreport.analyses.curve.summaries import partial_auc
+from rocreport.analyses.decisions.predictive import believed_ratios
+from rocreport.core.cutoffs import cutoffs_of
+from rocreport.core.resampled import partial_range, resample
+from rocreport.core.table import post_test
 from rocreport.results.evaluation import Headline
 from rocreport.stats.roc.area import partial_area
 from tests.validation.coverage.populations import Population, designs, population, states
@@ -88,7 +89,7 @@ def _plain_bootstrap(score, is_case, rng):
 
 
 def curve_trials(truth, subject, resampled, plain):
-    band, over = resampled.band, partial_range(subject.design.study.analysis)
+    band, over = resampled.band, partial_range(subject.study.analysis)
     heights = np.array([np.interp(BAND_POINTS, x, y) for x, y in zip(*plain, strict=True)])
     for rate, by_usual in zip(BAND_POINTS, np.quantile(heights, [0.025, 0.975], axis=0).T.tolist(), strict=True):
         ours = band and (band.low[round(rate * 100)], band.high[round(rate * 100)])

@@ -6,16 +6,14 @@ from statistics import NormalDist
 
 import numpy as np
 
-from rocreport.analysis.cutoffs import cutoffs_of, zones_of
-from rocreport.analysis.design import design_of
-from rocreport.analysis.prepared import PreparedTest
-from rocreport.analysis.resampled import resample
+from rocreport.core.cutoffs import cutoffs_of, zones_of
+from rocreport.core.resampled import resample
 from rocreport.stats.auc.subgroup_areas import equal_areas_p, shared_components
 from rocreport.stats.estimate import Reason
 from rocreport.stats.roc.area import auc
 from rocreport.stats.roc.curve import Sample, roc_curve
 from rocreport.study.load import study_from_mapping
-from tests.validation.coverage.product import cohort_of
+from tests.validation.coverage.product import cohort_of, prepared_in
 from tests.validation.coverage.tally import Setting, error, interval, limits_of, null_test
 
 PHI = NormalDist().cdf
@@ -32,7 +30,7 @@ def _prepared(study, is_case, score, group=None):
     if group is not None:
         readings = replace(cohort.readings["x0"], cutoff_columns={"cutoffs.0": group})
         cohort = replace(cohort, readings={"x0": readings})
-    return PreparedTest.of(study.tests[0], cohort, design_of(study, cohort))
+    return prepared_in(study, cohort)[0]
 
 
 def _above(rule, mean):

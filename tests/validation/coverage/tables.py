@@ -7,8 +7,8 @@ from math import isinf
 import numpy as np
 from scipy.stats import binom, multinomial
 
-from rocreport.analysis.accuracy import accuracy_of
-from rocreport.analysis.rows import CrossTable
+from rocreport.designs.independent.intervals import Intervals
+from rocreport.designs.independent.table import CountedTable
 from tests.validation.coverage import usual
 from tests.validation.coverage.populations import states
 from tests.validation.coverage.product import study_of, subjects_of
@@ -20,12 +20,18 @@ RATES = (0.6, 0.8, 0.9, 0.95, 0.98)
 NEGLIGIBLE = 2e-6
 
 
-def design_for(study):
-    return subjects_of(study, states(1, 1), [np.zeros(2)])[0].design
+def context_for(study):
+    return subjects_of(study, states(1, 1), [np.zeros(2)])[0].context
 
 
-AT_STATED, AT_SAMPLES = design_for(study_of(prevalence=STATED)), design_for(study_of())
-WITH_COMPARATOR = design_for(study_of(comparator=True))
+def accuracy_of(counts, context):
+    tp, fn, fp, tn = counts
+    cells = np.array([[fp, tp], [tn, fn]])[:, :, None]
+    return CountedTable(cells, Intervals(context.study.analysis)).accuracy(context)
+
+
+AT_STATED, AT_SAMPLES = context_for(study_of(prevalence=STATED)), context_for(study_of())
+WITH_COMPARATOR = context_for(study_of(comparator=True))
 
 
 def as_share(ratio):
@@ -80,7 +86,7 @@ def measure_trial(field, truths, found, by_usual=None, suffix="", kind="interval
 def _at_stated_prevalence(tp, fn, fp, tn):
     positive, negative = usual.likelihood_ratio(tp, fn, fp, tn), usual.likelihood_ratio(fn, tp, tn, fp)
     odds = STATED / (1 - STATED)
-    return accuracy_of(CrossTable.of(tp, fn, fp, tn), AT_STATED), {
+    return accuracy_of((tp, fn, fp, tn), AT_STATED), {
         "sensitivity": usual.wald(tp, fn),
         "specificity": usual.wald(tn, fp),
         "youden": tuple(limit - 1 for limit in usual.weighted_sum((1, 1), tp, fn, fp, tn)),
@@ -112,12 +118,12 @@ def every_table(sensitivity, specificity, cases, controls):
 
 @cache
 def _in_cohort(cells):
-    return accuracy_of(CrossTable.of(*cells), AT_SAMPLES)
+    return accuracy_of(cells, AT_SAMPLES)
 
 
 @cache
 def _against_comparator(cells):
-    return accuracy_of(CrossTable.of(*cells), WITH_COMPARATOR)
+    return accuracy_of(cells, WITH_COMPARATOR)
 
 
 def cohort(sensitivity, specificity, prevalence, size, rng):

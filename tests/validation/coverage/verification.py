@@ -8,12 +8,9 @@ import numpy as np
 from scipy.special import ndtr
 from statsmodels.stats.proportion import proportion_confint
 
-from rocreport.analysis.accuracy import accuracy_of
-from rocreport.analysis.comparisons import compare
-from rocreport.analysis.design import design_of
-from rocreport.analysis.prepared import PreparedTest
+from rocreport.analyses.comparisons.pairs import compare
 from rocreport.data.cohort import Truth
-from tests.validation.coverage.product import cohort_of, study_of
+from tests.validation.coverage.product import accuracy_of, cohort_of, prepared_in, study_of
 from tests.validation.coverage.tables import as_share, measure_trial, true_measures
 from tests.validation.coverage.tally import Setting, interval, limits_of
 
@@ -66,14 +63,13 @@ def partly_verified(design, tests, size, prevalence, patients, rng):
     stated = _verified_by(design, a, b, old)
     cohort = replace(cohort_of(state, scores, cluster), verified_by=tuple(1 * column for column in stated))
     study = _study(len(scores), patients, not stated)
-    weighting = design_of(study, cohort)
-    subjects = [PreparedTest.of(test, cohort, weighting) for test in study.tests]
+    subjects = prepared_in(study, cohort)
     rates = [(ndtr(gap - cutoff), ndtr(cutoff)) for gap, cutoff in tests]
     yield from _one_test(subjects[0], true_measures(*rates[0], prevalence))
     if "numeric" in design:
         yield interval("AUC", ndtr(tests[0][0] / np.sqrt(2)), limits_of(subjects[0].area.chosen))
     if len(subjects) == 2:
-        (pair,), _ = compare(subjects, cohort)
+        (pair,), _ = compare(subjects)
         (se, sp), (other_se, other_sp) = rates
         yield interval("Difference in sensitivity", se - other_se, limits_of(pair.sensitivity_difference))
         yield interval("Difference in specificity", sp - other_sp, limits_of(pair.specificity_difference))
@@ -84,7 +80,7 @@ def partly_verified(design, tests, size, prevalence, patients, rng):
 
 def _one_test(subject, truths):
     """The figures that the report prints with limits, whether or not it took the unverified to matter."""
-    found = accuracy_of(subject.cross_table(subject.primary), subject.design)
+    found = accuracy_of(subject)
     printed = found.verification_corrected or found
     for field, (count, others) in (("sensitivity", (found.tp, found.fn)), ("specificity", (found.tn, found.fp))):
         yield measure_trial(field, truths, printed, proportion_confint(count, count + others, method="wilson"))

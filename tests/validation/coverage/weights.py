@@ -8,14 +8,14 @@ import numpy as np
 from scipy.special import expit, ndtr, ndtri
 from statsmodels.stats.proportion import proportion_confint
 
-from rocreport.analysis.comparisons import compare
-from rocreport.analysis.design import design_of
-from rocreport.analysis.evaluation import evaluate, evaluate_briefly
-from rocreport.analysis.indeterminate import indeterminate_rate
-from rocreport.analysis.prepared import PreparedTest
-from rocreport.data.cohort import Sampling, Status, Truth
+from rocreport.analyses.comparisons.pairs import compare
+from rocreport.analyses.participants.indeterminate import indeterminate_rate
+from rocreport.core.evaluate import evaluate
+from rocreport.data.cohort import Status, Truth
+from rocreport.designs.weighted.reading import Sampling
+from rocreport.run import evaluate_in_full
 from tests.validation.coverage.paired import ratio_trials
-from tests.validation.coverage.product import cohort_of, study_of
+from tests.validation.coverage.product import cohort_of, prepared_in, study_of
 from tests.validation.coverage.tables import measure_trial, true_measures
 from tests.validation.coverage.tally import Setting, error, interval, limits_of
 
@@ -47,7 +47,8 @@ def _prepared(design, gap, size, prevalence, mode, rng, tests, cutoffs):
     chance = CHANCES[design](scores[0], ill, rng.random(size)[unit])
     drawn = rng.random(size)[unit] < chance
     if min(ill[drawn].sum(), (~ill[drawn]).sum()) < 2:
-        return None, None
+        return None
+    sampling = None
     if mode == "verification":
         cohort = cohort_of(np.where(drawn, ill, Truth.UNVERIFIED), scores)
         cohort = replace(cohort, verified_by=(1 * (scores[0] > 1.3),))
@@ -62,17 +63,15 @@ def _prepared(design, gap, size, prevalence, mode, rng, tests, cutoffs):
             chance = (units / [1 - above, above])[1 * (scores[0] > 1.3)]
         cohort = cohort_of(ill[drawn], [x[drawn] for x in scores], cluster if mode == "clusters" else None)
         sampling = Sampling(1 / chance[drawn], stratum, units, np.zeros(len(units)), design == "by state")
-        cohort = replace(cohort, sampling=sampling)
     study = _study(tests, cutoffs, mode != "verification", mode == "clusters")
-    weighting = design_of(study, cohort)
-    return [PreparedTest.of(test, cohort, weighting) for test in study.tests], cohort
+    return prepared_in(study, cohort, sampling)
 
 
 def at_stated_cutoff(design, gap, size, prevalence, mode, tests, rng):
-    prepared, cohort = _prepared(design, gap, size, prevalence, mode, rng, tests, (CUTOFF,))
+    prepared = _prepared(design, gap, size, prevalence, mode, rng, tests, (CUTOFF,))
     if not prepared:
         return
-    found, area = evaluate_briefly(prepared[0], "x"), ndtr(gap / 2**0.5)
+    found, area = evaluate(prepared[0]), ndtr(gap / 2**0.5)
     yield interval("AUC", area, limits_of(found.headline.auc))
     if found.headline.auc:
         yield error("AUC", area, found.headline.auc.value)
@@ -84,7 +83,7 @@ def at_stated_cutoff(design, gap, size, prevalence, mode, tests, rng):
     for field in MEASURES[2:] if mode != "verification" else ("ppv", "npv"):
         yield measure_trial(field, truths, cutoff)
     if tests > 1:
-        (pair,), _ = compare(prepared, cohort)
+        (pair,), _ = compare(prepared)
         yield interval("Difference in AUC", area - ndtr((gap - SECOND_GAP) / 2**0.5), limits_of(pair.auc_difference))
         yield interval("Difference in sensitivity", rates[0][0] - rates[1][0], limits_of(pair.sensitivity_difference))
         yield interval("Difference in specificity", 0, limits_of(pair.specificity_difference))
@@ -92,8 +91,8 @@ def at_stated_cutoff(design, gap, size, prevalence, mode, tests, rng):
 
 
 def at_chosen_cutoff(design, gap, size, prevalence, mode, rng):
-    prepared, cohort = _prepared(design, gap, size, prevalence, mode, rng, 1, ("youden", "sensitive"))
-    if not prepared or not (found := evaluate(prepared[0], cohort)).band:
+    prepared = _prepared(design, gap, size, prevalence, mode, rng, 1, ("youden", "sensitive"))
+    if not prepared or not (found := evaluate_in_full(prepared[0])).band:
         return
     for rate in (0.05, 0.2, 0.5):
         limits = found.band.low[round(rate * 100)], found.band.high[round(rate * 100)]
@@ -108,10 +107,11 @@ def at_chosen_cutoff(design, gap, size, prevalence, mode, rng):
 
 def invalid_rate(design, size, rate, rng):
     """Cases fail twice as often as controls."""
-    prepared, _ = _prepared(design, 1, size, 0.15, "sample", rng, 1, (CUTOFF,))
+    prepared = _prepared(design, 1, size, 0.15, "sample", rng, 1, (CUTOFF,))
     rows, test = prepared[0].rows, prepared[0].test.model_copy(update={"indeterminate": ("invalid",)})
     status = np.where(rng.random(len(rows.count)) < rate * (1 + rows.truth), Status.INDETERMINATE, rows.status)
-    failing = replace(prepared[0], rows=replace(rows, status=status), scale=replace(prepared[0].scale, test=test))
+    estimator = replace(prepared[0].estimator, rows=replace(rows, status=status))
+    failing = replace(prepared[0], estimator=estimator, scale=replace(prepared[0].scale, test=test))
     found = indeterminate_rate(failing)
     for estimate, truth in ((found.overall, 1.15 * rate), (found.positive, 2 * rate), (found.negative, rate)):
         yield interval("Rate of invalid results", truth, limits_of(estimate))

@@ -1,0 +1,1 @@
+"""A logistic model of several markers, as a scorer."""

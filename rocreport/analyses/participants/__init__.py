@@ -1,0 +1,1 @@
+"""Who took part, and who had a result."""

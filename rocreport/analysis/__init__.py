@@ -1,1 +1,0 @@
-"""Picks the methods for the design, runs them on the cohort and raises caveats."""

@@ -1,0 +1,118 @@
+"""What every design gives. It is chosen once for a study, and then restricted to any part of its rows.
+
+A design is a package under `designs/` with a subclass of `Design`, which speaks for the whole sample, and one of
+`Estimator`, which speaks for one test in some rows. Only `designs/choose.py` names it.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from rocreport.core.estimator import Estimator
+from rocreport.core.scorer import Scorer, StudyData
+from rocreport.data.cohort import Categories, Cohort, Truth
+from rocreport.data.table import DataTable
+from rocreport.errors import Fault
+from rocreport.results.designs import DesignSummary
+from rocreport.results.study import Caveat, Results
+from rocreport.stats.arrays import Floats, Ints, Mask, real_sum
+from rocreport.stats.estimate import Reason
+from rocreport.study.model import Secondary
+
+AuditColumn = tuple[str, Floats | Ints]
+
+
+class SamplePrevalence(NamedTuple):
+    """`estimated` allows for the design, or else is `withheld`. `observed` is that among those with a state."""
+
+    estimated: Fraction | None
+    observed: Fraction | None
+    withheld: Reason | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Design(ABC):
+    """How the rows were sampled. A row of `data` is one participant or observation, and every mask marks those."""
+
+    data: StudyData
+
+    @abstractmethod
+    def estimator(self, scorer: Scorer, rows: Mask) -> Estimator:
+        """For one test in these rows: a validation set, say, which is a sample in its own right."""
+
+    def restrict(self, data: StudyData, entry: Secondary, table: DataTable) -> "Design":
+        """This design in the rows of a secondary analysis, whose own study, states and scorers are `data`."""
+        return replace(self, data=data)
+
+    def splits_into_samples(self, column: Categories) -> bool:
+        """Whether each level of a subgroup gets an estimator of its own, in place of a part of the whole one."""
+        return False
+
+    def prevalence(self, rows: Mask) -> SamplePrevalence:
+        """The share of cases among those whom these rows stand for. None unless they have both states."""
+        share = share_of_cases(self.data.cohort, rows)
+        return SamplePrevalence(share, share)
+
+    @property
+    def n_left_out(self) -> int:
+        """How many the study leaves out with a result and no state, or 0 if they could move no answer."""
+        return 0
+
+    @property
+    def reason_against_verdict(self) -> Reason | None:
+        """Why no goal or margin can be judged."""
+        return None
+
+    def faults(self) -> Iterator[Fault]:
+        """What the study asks for that this sample cannot support."""
+        yield from ()
+
+    def caveats(self, results: Results) -> Iterator[Caveat]:
+        yield from ()
+
+    def summary(self) -> DesignSummary:
+        return DesignSummary()
+
+    def points_to_confirm(self) -> Iterator[tuple[int, str]]:
+        """What `rocreport check` says of the design: each a count, and what it counts."""
+        yield from ()
+
+    def audit_columns(self) -> Iterator[AuditColumn]:
+        """What the ledger must show of each included row. Whole numbers are codes, from 0."""
+        yield from ()
+
+
+@dataclass(frozen=True, eq=False)
+class Layer(Design):
+    """A design laid over another, as weights are over clusters. The `inner` one answers whatever it leaves alone."""
+
+    inner: Design
+
+    def prevalence(self, rows: Mask) -> SamplePrevalence:
+        return self.inner.prevalence(rows)
+
+    def faults(self) -> Iterator[Fault]:
+        return self.inner.faults()
+
+    def caveats(self, results: Results) -> Iterator[Caveat]:
+        return self.inner.caveats(results)
+
+    def summary(self) -> DesignSummary:
+        return self.inner.summary()
+
+    def points_to_confirm(self) -> Iterator[tuple[int, str]]:
+        return self.inner.points_to_confirm()
+
+    def audit_columns(self) -> Iterator[AuditColumn]:
+        return self.inner.audit_columns()
+
+
+def share_of_cases(cohort: Cohort, stands_for: Floats | Mask) -> Fraction | None:
+    """Where each participant of a row `stands_for` so many. None unless there are both cases and controls."""
+    amount = cohort.count * stands_for.astype(np.float64)
+    ill, well = (Fraction(real_sum(amount[cohort.truth == state.value])) for state in (Truth.POSITIVE, Truth.NEGATIVE))
+    return ill / (ill + well) if ill and well else None

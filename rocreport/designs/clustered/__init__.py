@@ -1,0 +1,1 @@
+"""Several rows belong to one independent unit, such as a patient's eyes or lesions."""

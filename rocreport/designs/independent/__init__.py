@@ -1,0 +1,1 @@
+"""Each row counts as it is, and tells nothing of any other."""

@@ -1,0 +1,195 @@
+"""Estimates from rows that have weights, whether those are given for the sampling or estimated for verification."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property, partial
+from math import sqrt
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from rocreport.core.estimator import Area, BootstrapPlan, ComparisonFields, Estimator, Output
+from rocreport.core.pairs import Pair
+from rocreport.core.prepared import PreparedTest
+from rocreport.core.rows import Rows, count_people
+from rocreport.data.cohort import Truth
+from rocreport.designs.clustered.estimator import counting
+from rocreport.designs.independent.design import Counted
+from rocreport.designs.weighted.areas import WeightedArea, area_difference
+from rocreport.designs.weighted.formulas import GroupWeights, at_effective_sizes, weighted_auc, weighted_curve
+from rocreport.designs.weighted.table import WeightedCells, WeightedTable
+from rocreport.results.cutoffs import Cutoff
+from rocreport.results.designs import DesignFindings
+from rocreport.stats.arrays import Floats, Ints, Mask, real_sum, real_sum_by
+from rocreport.stats.auc.delong import Covariance
+from rocreport.stats.auc.limits import plain_interval
+from rocreport.stats.counts.contingency import CellStatistic
+from rocreport.stats.estimate import Method, Reason
+from rocreport.stats.roc.curve import RocCurve
+
+_WITHHELD = {Output.P_VALUES, Output.P_OF_COUNTS, Output.SMOOTHED_CURVES, Output.AVERAGE_PRECISION_LIMITS}
+
+
+class RowWeights(Protocol):
+    """How many people each participant stands for, and the variance that this gives a weighted total."""
+
+    @property
+    def weight(self) -> Floats: ...
+
+    @property
+    def by_state(self) -> bool:
+        """Whether cases and controls were drawn apart, so that neither could have had the other's weight."""
+
+    @property
+    def n_strata(self) -> int:
+        """How many degrees of freedom the strata take from the clusters."""
+
+    def where(self, kept: Mask) -> Self: ...
+
+    def covariances(self, rows: Rows, cell: Ints, cells: int, amount: Floats) -> tuple[Floats, Floats]:
+        """Of the cells' totals of `amount`: under the design, and without its clusters."""
+
+
+@dataclass(frozen=True, eq=False)
+class WithWeights(Estimator):
+    weights: RowWeights
+
+    omitted = frozenset({Output.MANN_WHITNEY, Output.BOOTSTRAP_AUC})
+
+    @cached_property
+    def counted(self) -> Counted:
+        return counting(self.rows, self.settings, self.fitting)
+
+    def where(self, kept: Mask) -> Self:
+        return self if kept.all() else replace(self, rows=self.rows.where(kept), weights=self.weights.where(kept))
+
+    def reason_against(self, output: Output) -> Reason | None:
+        return Reason.WEIGHTED if output in _WITHHELD else self.counted.reason_against(output)
+
+    def findings(self, test: PreparedTest, cutoffs: Sequence[Cutoff], in_full: bool) -> DesignFindings:
+        return replace(self.counted.findings(test, cutoffs, in_full), has_sampling_weights=True)
+
+    @cached_property
+    def _sample_weight(self) -> Floats:
+        return self.weights.weight[self.rows.analysable]
+
+    @cached_property
+    def curve(self) -> RocCurve:
+        return replace(self.rows.curve, weighted=weighted_curve(self.rows.sample, self._sample_weight, self.rows.curve))
+
+    @property
+    def state_totals(self) -> tuple[Fraction, Fraction]:
+        sample = self.rows.sample
+        amount = sample.count * self._sample_weight
+        return Fraction(real_sum(amount[sample.is_case])), Fraction(real_sum(amount[~sample.is_case]))
+
+    def area(self, value: float | None = None) -> Area:
+        own = self._weighted_area
+        chosen = plain = own.estimate(self.confidence)
+        covariance = None if chosen.withheld else own.covariance
+        if covariance:
+            plain = replace(plain_interval(own.value, covariance, self.confidence), method=Method.DESIGN_PLAIN)
+        sizes = self.curve.n_cases, self.curve.n_controls
+        return Area(chosen, plain, covariance, own.covariance.design_effect, own.effective_sizes, sizes)
+
+    def bootstrap_plan(self, area: Area) -> BootstrapPlan | Reason:
+        if isinstance(plan := self.counted.bootstrap_plan(area), Reason):
+            return plan
+        curve, _ = at_effective_sizes(self.curve.estimated, *self._weighted_area.effective_sizes)
+        # The participants whom the sample may lack, and who widen the limits, could be the heaviest.
+        cautious, effect = at_effective_sizes(self.curve.estimated, *self._weighted_area.least_sizes)
+        return BootstrapPlan(plan.sample, self._sample_weight, curve, plan.df, cautious, effect)
+
+    def table(self, positive: Mask, negative: Mask) -> WeightedTable:
+        return WeightedTable(self.cells((positive, negative)), self.counted.table(positive, negative))
+
+    def compare_areas(self, pair: Pair) -> ComparisonFields:
+        # Rows with no state stay, since their weights say how heavy a participant could be.
+        first, second = (each.where(pair.tested) for each in (self, replace(self, rows=pair.second.rows)))
+        one, other = first._weighted_area, second._weighted_area
+        gap = first._linearised(one.value - other.value, one.influence - other.influence)
+        difference, p = area_difference(one, other, gap, self.confidence)
+        found: ComparisonFields = {"first_auc": one.value, "second_auc": other.value, "auc_difference": difference}
+        against = difference.withheld or pair.first.reason_against_claim or pair.second.reason_against_claim
+        if against or isinstance(p, Reason):
+            return found | {"p": against or p}
+        return found | {"z": gap.value / sqrt(gap.covariance.cautious_variance), "p": p}
+
+    def compare_rates(self, pair: Pair, place: int, ratios: Mapping[str, CellStatistic] | None) -> ComparisonFields:
+        estimate = partial(self.cells(pair.joint_results(place)).estimate, settings=self.settings)
+        outcomes = self.counted.compare_rates(pair, place, None)
+        return outcomes | {name: estimate(each) for name, each in {**(ratios or {}), **PAIRED_MEASURES}.items()}
+
+    def cells(self, results: Sequence[Mask]) -> WeightedCells:
+        """Each of `results` marks the rows with one result."""
+        states = [self.rows.truth == state.value for state in (Truth.POSITIVE, Truth.NEGATIVE)]
+        members = [result & state for state in states for result in results]
+        kept, cells = np.logical_or.reduce(members), len(members)
+        cell, part = np.argmax(members, axis=0)[kept], self.where(kept)
+        count, weight = part.rows.count, part.weights.weight
+        squares, if_alike = real_sum_by(cell, count * weight**2, cells), 1.0
+        if part.rows.cluster is not None and kept.any():
+            of_clusters = real_sum_by(part.rows.cluster, count * weight, 0)
+            if_alike = max(float((of_clusters**2).sum() / squares.sum()), 1.0)
+        covariance, independent = part.weights.covariances(part.rows, cell, cells, weight)
+        return WeightedCells(
+            totals=real_sum_by(cell, count * weight, cells),
+            squares=squares,
+            heaviest=np.array([self._heaviest(result, state) for state in states for result in results]),
+            covariance=covariance,
+            independent=independent,
+            df=part._degrees_of_freedom(),
+            if_alike=if_alike,
+        )
+
+    @cached_property
+    def _weighted_area(self) -> WeightedArea:
+        return self._linearised(*weighted_auc(self.rows.sample, self._sample_weight, self.curve))
+
+    def _linearised(self, value: float, influence: Floats) -> WeightedArea:
+        """From an AUC in the analysed rows, or a difference of two, and each row's influence on it."""
+        analysed = self.where(self.rows.analysable)
+        rows, weight = analysed.rows, self._sample_weight
+        covariances = analysed.weights.covariances(rows, np.zeros(len(weight), np.int64), 1, weight * influence)
+        variance, independent = (max(float(each[0, 0]), 0.0) for each in covariances)
+
+        def group(state: Truth) -> GroupWeights:
+            own = rows.truth == state.value
+            total, squares = (real_sum(rows.count[own] * weight[own] ** power) for power in (1, 2))
+            return GroupWeights(total, squares, self._heaviest(self.rows.usable, self.rows.truth == state.value))
+
+        covariance = Covariance.of_one(variance, analysed._degrees_of_freedom(), independent)
+        return WeightedArea(value, influence, (group(Truth.POSITIVE), group(Truth.NEGATIVE)), covariance)
+
+    def _heaviest(self, result: Mask, state: Mask) -> float:
+        """Whoever has a result could have had either state, unless the state decided the weight."""
+        could_be = state if self.weights.by_state else result if result.any() else self.rows.usable
+        return float(self.weights.weight[could_be].max(initial=0))
+
+    def _degrees_of_freedom(self) -> int | None:
+        """The clusters less their strata, and no more than the clusters that hold either state. None without any."""
+        if (cluster := self.rows.cluster) is None:
+            return None
+        holding = [
+            count_people(self.rows, self.rows.truth == state.value) for state in (Truth.POSITIVE, Truth.NEGATIVE)
+        ]
+        of_states = (count if count > 1 else 0 for count in holding if count)
+        return min((len(np.unique(cluster)) - self.weights.n_strata, *of_states))
+
+
+def _ratio(first_only: Any, second_only: Any, both: Any) -> Any:
+    return (first_only + both) / (second_only + both)
+
+
+def _excess(first_only: Any, second_only: Any, both: Any, neither: Any) -> Any:
+    return (first_only - second_only) / (first_only + second_only + both + neither)
+
+
+# Of two tests' joint results: the four cells of the cases, then those of the controls.
+PAIRED_MEASURES: dict[str, CellStatistic] = {
+    "sensitivity_difference": lambda *cells: _excess(*cells[:4]),
+    "specificity_difference": lambda *cells: -_excess(*cells[4:]),
+    "sensitivity_ratio": lambda *cells: _ratio(*cells[:3]),
+    "false_positive_ratio": lambda *cells: _ratio(*cells[4:7]),
+}

@@ -1,0 +1,238 @@
+"""Curves, areas and tables in which each participant stands for `weight` people.
+
+Sampling weights are given, and weights for verification are estimated. They differ only in the variance of a weighted
+total: `stratified_covariance` for the first and `two_phase_covariance` for the second.
+"""
+
+from dataclasses import dataclass
+from math import floor, log2
+
+import numpy as np
+
+from rocreport.stats.arrays import Floats, Ints, Limits, real_sum_by
+from rocreport.stats.counts.contingency import CellStatistic
+from rocreport.stats.roc.curve import RocCurve, Sample
+
+# A weighted curve holds its rates as whole numbers out of about this many, so that criteria compare them exactly.
+_CURVE_TOTAL = 2**30
+_DRAWS = 10_000
+
+
+def _reached(sample: Sample, weight: Floats, curve: RocCurve) -> tuple[Ints, Floats, Floats]:
+    """Each row's point on the curve; then the weight of the cases, and of the controls, who reach each point."""
+    point, amount = curve.points_at(sample.score), sample.count * weight
+    cases, controls = (
+        np.cumsum(real_sum_by(point[rows], amount[rows], curve.last + 1)) for rows in (sample.is_case, ~sample.is_case)
+    )
+    return point, cases, controls
+
+
+def weighted_curve(sample: Sample, weight: Floats, curve: RocCurve) -> RocCurve:
+    """The ROC curve of a weighted sample.
+
+    Parameters
+    ----------
+    sample, curve
+        A sample with both states, and its own curve.
+    weight
+        How many people each of a row's participants stands for.
+
+    Returns
+    -------
+    RocCurve
+        The same points, with weighted rates. Its `tp` and `fp` are no head counts.
+    """
+    # Where one state's weights are all alike, its rates stay exact, and so meet a minimum such as 90% exactly.
+    lightest = np.where(sample.is_case, weight[sample.is_case].min(), weight[~sample.is_case].min())
+    _, *states = _reached(sample, weight / lightest, curve)
+    tp, fp = (np.rint(state * 2.0 ** floor(log2(_CURVE_TOTAL / state[-1]))).astype(np.int64) for state in states)
+    return RocCurve(curve.threshold, tp, fp)
+
+
+def at_effective_sizes(curve: RocCurve, cases: float, controls: float) -> tuple[RocCurve, float]:
+    """A weighted curve in a form that suits methods written for counts and a design effect.
+
+    Parameters
+    ----------
+    curve
+        A weighted curve.
+    cases, controls
+        The effective numbers of each.
+
+    Returns
+    -------
+    curve : RocCurve
+        The same rates, as large counts.
+    design_effect : float
+        What to divide those counts by to get the effective numbers.
+    """
+    effect = _CURVE_TOTAL / max(cases, controls)
+    tp, fp = (
+        np.rint(rate * size * effect).astype(np.int64)
+        for rate, size in ((curve.sensitivity, cases), (curve.false_positive_rate, controls))
+    )
+    return RocCurve(curve.threshold, tp, fp), effect
+
+
+def weighted_auc(sample: Sample, weight: Floats, curve: RocCurve) -> tuple[float, Floats]:
+    """The weighted share of pairs that are rightly ranked, with ties as half (Alonzo and Pepe 2005).
+
+    Parameters
+    ----------
+    sample, curve
+        A sample with both states, and its own curve.
+    weight
+        How many people each of a row's participants stands for.
+
+    Returns
+    -------
+    auc : float
+    influence : ndarray
+        For each row, how much one more unit of its weight would add to the AUC.
+    """
+    point, cases, controls = _reached(sample, weight, curve)
+    tp, fp = cases / cases[-1], controls / controls[-1]
+    of_case, of_control = 1 - (fp[1:] + fp[:-1]) / 2, (tp[1:] + tp[:-1]) / 2
+    missed = float((np.diff(tp) * (1 - of_case)).sum())
+    area = 1 - missed if of_case[np.diff(tp) > 0].any() else 0.0
+    influence = np.where(
+        sample.is_case, (of_case[point - 1] - area) / cases[-1], (of_control[point - 1] - area) / controls[-1]
+    )
+    return area, influence
+
+
+@dataclass(frozen=True)
+class GroupWeights:
+    """The sum of one state's weights, that of their squares, and the greatest weight that one more could have had."""
+
+    total: float
+    squares: float
+    heaviest: float
+
+    @property
+    def effective_size(self) -> float:
+        """Kish's (1965) effective number of people."""
+        return self.total**2 / self.squares
+
+    @property
+    def least_size(self) -> float:
+        """The total over the greatest weight (Martino 2017). Unlike Kish's, it allows for heavy people not drawn."""
+        return self.total / self.heaviest
+
+
+def stratified_covariance(
+    cell: Ints, cells: int, amount: Floats, count: Ints, stratum: Ints, units: Ints, share: Floats, cluster: Ints | None
+) -> Floats:
+    """Covariance of the cells' totals, where units are drawn with replacement within strata (Lumley 2004).
+
+    Those whom they were drawn from are a sample too, so a stratum's size is known only as well as their number allows.
+    That adds nothing in a survey of millions, and the first phase's variance in a subsample of a cohort.
+
+    Parameters
+    ----------
+    cell, amount, count
+        Each of a row's `count` participants adds its `amount` to one cell.
+    stratum, cluster
+        Of each row. The units are the clusters or, without any, the participants.
+    units
+        How many were drawn in each stratum, at least two. Those that have no row here add nothing.
+    share
+        The share of each stratum that was drawn, from 0 to 1.
+
+    Returns
+    -------
+    ndarray
+        A row and a column for each cell.
+    """
+    within = (1 - share) * units / np.maximum(units - 1, 1)
+    factor = within + share
+    by_stratum = real_sum_by(stratum * cells + cell, count * amount, len(units) * cells).reshape(-1, cells)
+    if cluster is None:
+        products = np.diag(real_sum_by(cell, count * amount**2 * factor[stratum], cells))
+    else:
+        size = (int(cluster.max(initial=0)) + 1) * cells
+        totals = real_sum_by(cluster * cells + cell, count * amount * np.sqrt(factor)[stratum], size).reshape(-1, cells)
+        products = np.einsum("ci,cj->ij", totals, totals)
+    return np.asarray(products - np.einsum("h,hi,hj->ij", within / np.maximum(units, 1), by_stratum, by_stratum))
+
+
+def two_phase_covariance(
+    cell: Ints,
+    cells: int,
+    amount: Floats,
+    count: Ints,
+    stratum: Ints,
+    verified: Ints,
+    unverified: Ints,
+    cluster: Ints | None,
+) -> Floats:
+    """Covariance of the cells' weighted totals, where the weights come from a cohort's strata (Särndal 1992, ch. 9).
+
+    It holds for any function of the totals that doubling them all leaves unchanged.
+
+    Parameters
+    ----------
+    cell, amount, count
+        Each of a row's `count` participants adds its `amount`, which includes its weight, to one cell.
+    stratum, cluster
+        Of each row. The rows are some or all of the verified, and the others add nothing.
+    verified, unverified
+        The whole cohort's head counts, with a row for each stratum and a column for each cluster.
+
+    Returns
+    -------
+    ndarray
+        A row and a column for each cell: the error of drawing the cohort and of choosing whom to verify, together.
+    """
+    seen, unseen = verified.sum(axis=1), unverified.sum(axis=1)
+    weight = 1 + unseen / np.maximum(seen, 1)
+    by_stratum = real_sum_by(stratum * cells + cell, count * amount, len(seen) * cells).reshape(-1, cells)
+    mean = by_stratum / np.maximum(seen + unseen, 1)[:, None]
+    if cluster is None:
+        # One verified participant shows no spread within their stratum.
+        of_choosing = np.where(seen > 1, unseen * weight / np.maximum(seen - 1, 1), 0)
+        squares = real_sum_by(cell, count * (amount / weight[stratum]) ** 2 * (weight + of_choosing)[stratum], cells)
+        return np.asarray(np.diag(squares) - np.einsum("h,hi,hj->ij", of_choosing * seen, mean, mean))
+    totals = real_sum_by(cluster * cells + cell, count * amount, verified.shape[1] * cells).reshape(-1, cells)
+    totals += np.einsum("hc,hi->ci", unverified - (weight[:, None] - 1) * verified, mean)
+    clusters = np.count_nonzero(verified.sum(axis=0) + unverified.sum(axis=0))
+    return np.asarray(np.einsum("ci,cj->ij", totals, totals) * clusters / max(clusters - 1, 1))
+
+
+def gamma_limits(
+    statistic: CellStatistic,
+    totals: Floats,
+    variances: Floats,
+    heaviest: Floats,
+    confidence: float,
+    rng: np.random.RandomState,
+) -> Limits:
+    """Melded limits (Fay, Proschan and Brittain 2015) for a function of some weighted totals.
+
+    They are its quantiles where each total has its mid-P gamma distribution (Fay and Kim 2017). Half the time, that is
+    a gamma variable with the total's mean and variance; otherwise it has those with one more of the heaviest weight.
+
+    Parameters
+    ----------
+    statistic
+        A function of the totals.
+    totals, variances
+        Of each cell.
+    heaviest
+        The greatest weight that a participant in each cell could have had; 0 where there could be none.
+    confidence, rng
+        The confidence level, and the source of the draws.
+
+    Returns
+    -------
+    low, high : float
+    """
+    more = heaviest[:, None] * (rng.random_sample((len(totals), _DRAWS)) < 0.5)
+    mean, variance = totals[:, None] + more, variances[:, None] + more**2
+    scale = np.divide(variance, mean, out=np.ones_like(mean), where=mean > 0)
+    with np.errstate(all="ignore"):
+        values = statistic(*(rng.standard_gamma(mean / scale) * scale))
+    # Two empty cells can make a draw 0/0, which says nothing.
+    values = np.sort(values[~np.isnan(values)])
+    beyond = int(len(values) * (1 - confidence) / 2)
+    return float(values[beyond]), float(values[-1 - beyond])
