@@ -68,6 +68,7 @@ def _add_documents(
     fonts, drawings = font_set(inputs.fonts), {}
 
     def draw(figure: "NumberedFigure") -> None:
+        progress("Writing the report", 0, 0)
         if NEED_SVGS.intersection(formats):
             drawings[figure.id] = _start(executor, _svg, figure.chart, fonts, figure.id)
 

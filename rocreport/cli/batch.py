@@ -78,16 +78,16 @@ def _run_many(jobs: Sequence[Job], show: bool) -> int:
     from rocreport.cli.terminal import progress_bar, say, show_error
 
     statuses = []
-    outcomes = _outcomes(jobs)
-    for done, job in enumerate(jobs):
-        with progress_bar() as progress:
-            progress(f"Building {job.study.name}", done, len(jobs))
-            outcome = next(outcomes)
-        say(str(job.study), "bold underline")
-        statuses.append(show_summary(outcome) if isinstance(outcome, BuildSummary) else show_error(outcome))
-        if statuses[-1]:
-            say()
-    next(outcomes, None)
+    with worker_pool(min(cores(), len(jobs))) as pool:
+        outcomes = _outcomes(jobs, pool)
+        for done, job in enumerate(jobs):
+            with progress_bar() as progress:
+                progress(f"Building {job.study.name}", done, len(jobs))
+                outcome = next(outcomes)
+            say(str(job.study), "bold underline")
+            statuses.append(show_summary(outcome) if isinstance(outcome, BuildSummary) else show_error(outcome))
+            if statuses[-1]:
+                say()
     failed = [str(job.study) for job, status in zip(jobs, statuses, strict=True) if status]
     say(f"Built {len(jobs) - len(failed)} of {len(jobs)} studies.", "bold")
     if failed:
@@ -97,18 +97,17 @@ def _run_many(jobs: Sequence[Job], show: bool) -> int:
     return max(statuses)
 
 
-def _outcomes(jobs: Sequence[Job]) -> Iterator[Outcome]:
+def _outcomes(jobs: Sequence[Job], pool: Executor) -> Iterator[Outcome]:
     """In the order of the jobs, however many run at once."""
     # Letter case is ignored, as Windows and macOS ignore it in a folder's name.
     namesakes = Counter(job.folder.name.casefold() for job in jobs)
-    with worker_pool(min(cores(), len(jobs))) as pool:
-        futures = {job: pool.submit(_try_build, job) for job in jobs if namesakes[job.folder.name.casefold()] == 1}
-        for job in jobs:
-            if job not in futures:
-                clash = f"Another study of this name would also be written to {job.folder}. Rename one of them."
-                yield InputError(Fault(clash, str(job.study)))
-            else:
-                yield _build_alone(job) if futures[job].exception() else futures[job].result()
+    futures = {job: pool.submit(_try_build, job) for job in jobs if namesakes[job.folder.name.casefold()] == 1}
+    for job in jobs:
+        if job not in futures:
+            clash = f"Another study of this name would also be written to {job.folder}. Rename one of them."
+            yield InputError(Fault(clash, str(job.study)))
+        else:
+            yield _build_alone(job) if futures[job].exception() else futures[job].result()
 
 
 def _build_alone(job: Job) -> Outcome:

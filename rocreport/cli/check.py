@@ -5,25 +5,25 @@ from typing import Annotated
 
 import typer
 
+from rocreport.errors import InputError
+
 
 def check(
     study: Annotated[Path, typer.Argument(metavar="[STUDY]", help="The study file.")] = Path("study.yaml"),
 ) -> None:
     """Read a study and its data, and show what was understood. Writes nothing."""
-    from rocreport.build.inputs import read_inputs
+    from rocreport.build.inputs import read_file
+    from rocreport.study.load import parse_study
 
-    inputs = read_inputs(study)  # before the slow imports, so that a fault in the study shows at once
+    content = read_file(study, "study file")
+    parse_study(content, str(study))  # before the slow imports, so that a fault in the study shows at once
 
+    from rocreport.build.check import Checked, check_study
     from rocreport.cli.check_output import show_check
-    from rocreport.data.assembly import assemble
-    from rocreport.data.read import read_table
-    from rocreport.run import check_design
+    from rocreport.cli.terminal import progress_bar
 
-    settings = inputs.study_file.study
-    with inputs.study_file.locating():
-        table = read_table(
-            settings, inputs.data, inputs.joined, identifiers=not (settings.dataset.id or settings.dataset.cluster)
-        )
-        cohort = assemble(settings, table)
-        check_design(settings, cohort)
-    show_check(settings, table, cohort)
+    with progress_bar() as progress:
+        outcome = check_study(content, study, progress=progress)
+    if not isinstance(outcome, Checked):
+        raise InputError(*outcome)
+    show_check(outcome)

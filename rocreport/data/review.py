@@ -1,8 +1,9 @@
 """What `rocreport check` points out: things that may be right, and that only the authors can judge."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,14 +13,27 @@ from rocreport.data.cells.labels import ERROR_CELL, read_labels
 from rocreport.data.cells.numbers import read_numbers
 from rocreport.data.cohort import Cohort, Status
 from rocreport.data.layout.header import looks_like_identifier
-from rocreport.data.table import DataColumn, DataTable, PendingFault
+from rocreport.data.table import DataColumn, DataTable
 from rocreport.errors import InputError
-from rocreport.stats.arrays import Ints, Mask
+from rocreport.stats.arrays import Ints
 from rocreport.study.columns import named_columns, picked_name, used_variables, with_sources
 from rocreport.study.model import StudySettings
 from rocreport.study.spelling import listed, name_key, quoted
 
 _MOST_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    """The counts are of participants. `span` is the least and greatest number. A formula fails for the `undefined`."""
+
+    name: str
+    labels: Mapping[str, int]
+    missing: int
+    span: tuple[float, float] | None = None
+    censored: int = 0
+    undefined: int = 0
+    is_used: bool = True
 
 
 def points_to_check(study: StudySettings, table: DataTable, cohort: Cohort) -> list[str]:
@@ -29,13 +43,12 @@ def points_to_check(study: StudySettings, table: DataTable, cohort: Cohort) -> l
 
 def _points(study: StudySettings, table: DataTable, cohort: Cohort) -> Iterator[str]:
     included = cohort.ledger.included
-    read_as = {(reading.column, reading.read_as.split()[0].rstrip(",")) for reading in cohort.source.columns}
+    numeric = {reading.column for reading in cohort.source.columns if reading.read_as.startswith("numbers")}
     used, selecting = named_columns(study), {*study.dataset.where, *(rule.column for rule in study.exclude)}
     used |= {picked_name(name, where): key for name, where, key in study.picks}
     recoded = [each.source for each in study.variables.values()]
-    in_formulas = with_sources(
-        study, [name for each in study.variables.values() if each.formula for name in each.inputs]
-    )
+    formulas = [variable for variable in study.variables.values() if variable.formula]
+    in_formulas = with_sources(study, [name for variable in formulas for name in variable.inputs])
     for name, whole in table.columns.items():
         if name in (study.dataset.id, study.dataset.cluster) and whole.text is not None:
             yield from _near_matches(whole.only(included))
@@ -44,7 +57,7 @@ def _points(study: StudySettings, table: DataTable, cohort: Cohort) -> Iterator[
         column = whole if name in selecting else whole.only(included)
         if name in used:
             yield from _error_cells(column)
-            if (column.name, "numbers") in read_as:
+            if column.name in numeric:
                 yield from _missing_codes(column, study)
             elif name_key(name) in in_formulas:
                 with suppress(InputError):  # labels may pass for doubtful numbers
@@ -56,40 +69,31 @@ def _points(study: StudySettings, table: DataTable, cohort: Cohort) -> Iterator[
             yield from _repeated_identifier(whole.only(included))
 
 
-def variable_summaries(study: StudySettings, table: DataTable, cohort: Cohort) -> Iterator[tuple[str, str]]:
-    """Each variable's name, with its range or its labels, and how many are missing."""
+def variable_summaries(study: StudySettings, table: DataTable, cohort: Cohort) -> Iterator[ColumnSummary]:
+    """Each variable's range or labels, and how many are missing. Those of the clusters' identifiers are not given."""
     included, used = cohort.ledger.included, used_variables(study)
     for name in study.variables:
-        whole = table.columns[name]
-        # Only an unused variable, or a branch that is not taken, still has such rows.
-        undefined = np.logical_or.reduce(
-            [~included, *(fault.rows for fault in whole.pending if _holds(fault, included))]
-        )
-        count, notes = cohort.count[~undefined[included]], [] if name in used else ["the analysis does not use it"]
-        if lost := int(cohort.count.sum() - count.sum()):
-            notes.insert(0, f"{lost:,} cannot be worked out")
-        summary = ["identifiers"] if name == study.dataset.cluster else _summary(whole.only(~undefined), count, study)
-        yield name, "; ".join([*summary, *notes])
+        whole, defined = table.columns[name], included.copy()
+        for pending in whole.pending:  # only an unused variable, or a branch that is not taken, still has such rows
+            if (among := pending.rows & included).any() and pending.faults(among):
+                defined &= ~pending.rows
+        count = cohort.count[defined[included]]
+        is_cluster = name == study.dataset.cluster
+        summary = ColumnSummary(name, {}, 0) if is_cluster else _summary(name, whole.only(defined), count, study)
+        yield replace(summary, undefined=int(cohort.count.sum() - count.sum()), is_used=name in used)
 
 
-def _holds(fault: PendingFault, rows: Mask) -> bool:
-    return bool((among := fault.rows & rows).any() and fault.faults(among))
-
-
-def _summary(column: DataColumn, count: Ints, study: StudySettings) -> Iterator[str]:
-    words, missing = np.ones(len(column), bool), 0
+def _summary(name: str, column: DataColumn, count: Ints, study: StudySettings) -> ColumnSummary:
+    words, missing, span, censored = np.ones(len(column), bool), 0, None, 0
     with suppress(InputError):  # labels may pass for doubtful numbers
         numbers = read_numbers(column, study.dataset)
         if len(values := np.unique(numbers.value[~np.isnan(numbers.value)])) > 2:
             words, missing = numbers.unreadable, int(count[numbers.status == Status.MISSING].sum())
-            yield f"from {values[0]:.6g} to {values[-1]:.6g}"
-            if beyond := int(count[numbers.censored != 0].sum()):
-                yield f"{beyond:,} beyond the range"
+            span, censored = (float(values[0]), float(values[-1])), int(count[numbers.censored != 0].sum())
     labels = read_labels(column.only(words))
     people, absent = np.bincount(labels.codes, count[words], len(labels.cells)), labels.missing(study.dataset.missing)
-    if groups := [f"{label} ({people[cells].sum():,.0f})" for label, cells in labels.groups(~absent).items()]:
-        yield ", ".join(groups[: 4 * _MOST_SHOWN]) + (" and more" if groups[4 * _MOST_SHOWN :] else "")
-    yield f"{missing + int(people[absent].sum()):,} missing"
+    groups = {label: int(people[cells].sum()) for label, cells in labels.groups(~absent).items()}
+    return ColumnSummary(name, groups, missing + int(people[absent].sum()), span, censored)
 
 
 def _error_cells(column: DataColumn) -> Iterator[str]:
