@@ -1,6 +1,6 @@
 """What was understood from a study and its data, short of analysing them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from rocreport.data.assembly import assemble
 from rocreport.data.cohort import OUTSIDE_STUDY, Categories, Cohort, Measurements, Predictor, Source, Status, Truth
 from rocreport.data.read import read_table
 from rocreport.data.review import ColumnSummary, points_to_check, variable_summaries
+from rocreport.data.table import DataTable, MatchedRows
 from rocreport.errors import Fault, InputError
 from rocreport.progress import Progress, no_progress
 from rocreport.report.checklist import OpenItem, open_items
@@ -86,7 +87,8 @@ def _checked(inputs: Inputs, progress: Progress) -> Checked:
     cohort = assemble(study, table)
     check_design(study, cohort)
     paths = [dataset.path, *(joined.path or dataset.path for joined in dataset.join)]
-    files = zip(paths, (cohort.source, *cohort.source.joined), table.files or [table], strict=True)
+    tables: Sequence[DataTable | MatchedRows] = table.files or [table]
+    files = zip(paths, (cohort.source, *cohort.source.joined), tables, strict=True)
     return Checked(
         study=study,
         files=tuple(CheckedFile(path, source, rows.origin.unit, rows.skipped) for path, source, rows in files),

@@ -112,7 +112,7 @@ def _test(found: CheckedTest, checked: Checked) -> Iterator[str]:
         yield f"With a {truth.name.lower()} state: {counts}."
     if (results := found.results) and results.span:  # a missing-value code such as 999 shows here
         censored = f"; {results.censored:,} beyond the range" if results.censored else ""
-        yield "Results run from {:.10g} to {:.10g}{}.".format(*results.span, censored)
+        yield f"Results run from {results.span[0]:.10g} to {results.span[1]:.10g}{censored}."
 
 
 def _labels(column: ColumnSummary) -> list[str]:

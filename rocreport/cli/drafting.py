@@ -2,23 +2,22 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from rocreport import studies
+from rocreport.build.check import Checked, check_study
 from rocreport.build.inputs import read_file
-from rocreport.cli.flags import Flags
-from rocreport.cli.questions import ask_sheet, ask_the_rest, ask_verification
+from rocreport.cli.flags import Flags, draft_from
+from rocreport.cli.prompts import ask_sheet, ask_the_rest
 from rocreport.cli.terminal import command_for, say, section
-from rocreport.data.assembly import assemble
 from rocreport.data.layout.header import Header
-from rocreport.data.read import read_table
-from rocreport.data.review import points_to_check
 from rocreport.data.survey import Survey, survey_file
 from rocreport.data.table import Origin
+from rocreport.drafting.draft import Draft
+from rocreport.drafting.interview import reopen_verification
+from rocreport.drafting.text import draft_text
 from rocreport.errors import Fault, InputError, OutputError
-from rocreport.run import check_design
-from rocreport.study.draft import Draft, draft_text
 from rocreport.study.load import parse_study, validated
 from rocreport.study.model import Dataset
 from rocreport.study.schema import EDITOR_HEADER, SCHEMA_FILE, schema_text
@@ -51,10 +50,11 @@ def write_example(typed: str, output: Path) -> None:
 
 def write_draft(data_path: Path, output: Path, flags: Flags) -> None:
     _refuse_existing(output)
-    dataset = validated(Dataset, {"path": str(data_path), "sheet": flags.sheet, "encoding": flags.encoding})
+    dataset = validated(Dataset, {"path": str(data_path), "sheet": flags["sheet"], "encoding": flags["encoding"]})
     data = read_file(data_path, "data file")
     surveys = survey_file(data, dataset)
-    draft = flags.draft(_relative(data_path, output.parent), [name for survey in surveys for name in survey.names])
+    names = [name for survey in surveys for name in survey.names]
+    draft = draft_from(flags, _relative(data_path, output.parent), names)
     surveys = _holding_the_columns(surveys, draft, dataset.path)
     in_terminal = sys.stdin.isatty() and sys.stdout.isatty()
     if in_terminal and len(surveys) > 1:
@@ -64,29 +64,29 @@ def write_draft(data_path: Path, output: Path, flags: Flags) -> None:
         say(line, "" if line.startswith(" ") else "bold")
     if len(surveys) == 1:
         _adopt_spellings(draft, surveys[0], dataset.path)
-        if in_terminal:
-            ask_the_rest(draft, surveys[0])
-    content = draft_text(draft, notes).encode()
-    faults, doubts = _review(content, output, data, identifiers=not draft.id)
-    while in_terminal and not draft.reader and (open_faults := _of_verification(faults)):
-        for fault in open_faults if draft.verified_by else ():
-            say(fault.message, "red")
-        ask_verification(draft, surveys[0])
+    draft.is_brief = draft.is_settled
+    while True:
+        draft = ask_the_rest(draft, surveys[0]) if in_terminal else draft
         content = draft_text(draft, notes).encode()
-        faults, doubts = _review(content, output, data, identifiers=not draft.id)
-    if flags.positive and (wrong := [Fault(fault.message) for fault in faults if fault.key == ("state", "positive")]):
+        outcome = check_study(content, output, data)
+        faults = () if isinstance(outcome, Checked) else outcome
+        of_verification = [fault for fault in faults if fault.key[:2] == _VERIFIED_BY]
+        if not (in_terminal and of_verification) or draft.reader:
+            break
+        for fault in of_verification if draft.verified_by else ():
+            say(fault.message, "red")
+        draft = reopen_verification(draft)
+    wrong = [Fault(fault.message) for fault in faults if fault.key == ("state", "positive")]
+    if flags["positive"] and wrong:
         raise InputError(*wrong)  # a file with the wrong value would stand in the way of a second try
     _write({}, output, content)
     say()
     say(f"Wrote {output}. Open it in a text editor, and settle these:" if faults else f"Wrote {output}.", "bold")
     for fault in faults:
         say(str(fault), "yellow", indent=2)
-    section("Check these against your records", doubts, "bold yellow")
+    if isinstance(outcome, Checked):
+        section("Check these against your records", outcome.points_to_check, "bold yellow")
     _say_next_step(output)
-
-
-def _of_verification(faults: Sequence[Fault]) -> list[Fault]:
-    return [fault for fault in faults if fault.key[:2] == _VERIFIED_BY]
 
 
 def _named(draft: Draft) -> dict[str, tuple[()]]:
@@ -97,8 +97,9 @@ def _named(draft: Draft) -> dict[str, tuple[()]]:
 def _holding_the_columns(surveys: list[Survey], draft: Draft, name: str) -> list[Survey]:
     """The sheets that the flags leave possible, or else the one that comes nearest."""
     absences = [len(Header(survey.names, Origin(name)).absent(_named(draft))) for survey in surveys]
-    nearest = [survey for survey, absent in zip(surveys, absences, strict=True) if absent == min(absences)]
-    return nearest[:1] if min(absences) else nearest
+    fewest = min(absences)
+    nearest = [survey for survey, absent in zip(surveys, absences, strict=True) if absent == fewest]
+    return nearest[:1] if fewest else nearest
 
 
 def _adopt_spellings(draft: Draft, survey: Survey, name: str) -> None:
@@ -125,19 +126,6 @@ def _column_list(survey: Survey, file_name: str) -> list[str]:
     sheet = f", sheet {quoted(survey.sheet)}," if survey.sheet else ""
     rows = [f" {at:>3}  {column.name:<{width}}  {column.summary}" for at, column in enumerate(survey.columns, 1)]
     return [f"{file_name}{sheet} has {survey.rows:,} rows and these columns:", *rows]
-
-
-def _review(content: bytes, output: Path, data: bytes, identifiers: bool) -> tuple[Sequence[Fault], list[str]]:
-    """What would stop a build, or else what `check` would point out."""
-    try:
-        study_file = parse_study(content, str(output))
-        with study_file.locating():
-            table = read_table(study_file.study, data, identifiers=identifiers)
-            cohort = assemble(study_file.study, table)
-            check_design(study_file.study, cohort)
-            return (), points_to_check(study_file.study, table, cohort)
-    except InputError as error:
-        return error.faults, []
 
 
 def _relative(path: Path, folder: Path) -> str:

@@ -13,6 +13,7 @@ def _option(metavar: str, help_text: str) -> Any:
 
 
 def init(
+    context: typer.Context,
     data: Annotated[
         Path | None, typer.Argument(metavar="[DATA]", help="A CSV, Excel, SPSS, Stata or SAS file.", show_default=False)
     ] = None,
@@ -77,34 +78,10 @@ def init(
     could be skipped. It never overwrites a file.
     """
     from rocreport.cli import drafting
-    from rocreport.cli.flags import Flags
 
-    flags = Flags(
-        sheet=sheet,
-        encoding=encoding,
-        state=state,
-        positive=positive or [],
-        negative=negative or [],
-        condition=condition,
-        reference=reference,
-        verified_by=verified_by or [],
-        unverified=unverified,
-        tests=test or [],
-        directions=direction or [],
-        units=unit or [],
-        cutoffs=cutoff or [],
-        id=identifier,
-        repeats=repeats,
-        reader=reader,
-        where=where,
-        design=design,
-        matched_on=matched_on or [],
-        prevalence=prevalence,
-        characteristics=characteristic or [],
-        title=title,
-    )
+    flags = {name: value for name, value in context.params.items() if name not in ("data", "output", "example")}
     if example is not None:
-        if data or any(vars(flags).values()):
+        if data or any(flags.values()):
             raise InputError(Fault("An example brings its own data and answers. Give --example alone."))
         drafting.write_example(example, output)
     elif data is None:

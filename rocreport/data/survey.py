@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from rocreport.data.cells.identifiers import identifiers, repeated_rows
+from rocreport.data.cells.identifiers import identifiers, near_matches, repeated_rows
 from rocreport.data.cells.labels import read_labels
 from rocreport.data.cells.numbers import read_numbers
 from rocreport.data.layout.header import Request
@@ -35,6 +36,11 @@ class ColumnSurvey:
         """Whether it holds numbers, and too many different ones to be codes."""
         return self.is_numeric and not 0 < len(self.labels) <= MOST_CODES
 
+    @cached_property
+    def near_matches(self) -> Sequence[Sequence[str]]:
+        """Groups of identifiers that may be spellings of one."""
+        return near_matches(identifiers(self.cells))
+
     @property
     def summary(self) -> str:
         if self.labels and not self.is_measured:
@@ -54,6 +60,7 @@ class Survey:
     rows: int
     columns: Sequence[ColumnSurvey]
     dataset: Dataset
+    _parts: dict[tuple[str, str, str], ColumnSurvey] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def names(self) -> list[str]:
@@ -63,13 +70,17 @@ class Survey:
         return self.columns[self.names.index(name)]
 
     def part(self, name: str, where: str, value: str) -> ColumnSurvey:
-        """Of a column, the rows in which another holds `value`."""
-        labels = read_labels(self[where].cells)
-        return _survey_column(self[name].cells.only(labels.matching([value], ())[labels.codes]), self.dataset)
+        """Of a column, the rows in which another holds `value`. It is kept, since every later question needs it."""
+        if (key := (name, where, value)) not in self._parts:
+            labels = read_labels(self[where].cells)
+            rows = labels.matching([value], ())[labels.codes]
+            self._parts[key] = _survey_column(self[name].cells.only(rows), self.dataset)
+        return self._parts[key]
 
     def repeats_a_pair(self, first: str, second: str) -> bool:
         """Whether two rows are alike in both columns."""
-        return len(set(zip(identifiers(self[first].cells), identifiers(self[second].cells), strict=True))) < self.rows
+        pairs = zip(identifiers(self[first].cells), identifiers(self[second].cells), strict=True)
+        return len(set(pairs)) < self.rows
 
     def repeats(self, identifier: str, state: str) -> str:
         """Sentences on the identifiers that occur more than once, or nothing where none does."""

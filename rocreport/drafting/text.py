@@ -3,33 +3,12 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from copy import deepcopy
-from dataclasses import dataclass, field, replace
-from typing import Literal, cast
 
-from rocreport.errors import Fault, InputError
-from rocreport.study.cutoffs import ResultScale
-from rocreport.study.fields import Probability, Settings
-from rocreport.study.load import validated
-from rocreport.study.model import Stratifier
+from rocreport.drafting.draft import UNVERIFIED, Draft, DraftTest
 from rocreport.study.schema import EDITOR_HEADER
-from rocreport.study.spelling import name_key, quoted
+from rocreport.study.spelling import name_key
 
 _PLAIN = re.compile(r"[\w.][\w ./()+-]*(?<! )")
-DESIGNS = {
-    "cohort": "one series, enrolled before anyone knew who had the condition",
-    "case-control": "those with and without the condition were chosen separately",
-}
-REPEATS = {
-    "lesions": "eyes, lesions, samples or visits of one person, each with its own result",
-    "readers": "one case, as each of several readers read it",
-    "long": "parts of one record, as in an export from REDCap or a laboratory",
-    "people": "different people, who were given the same identifier",
-}
-UNVERIFIED = {
-    "chance": "nothing to do with the patient or the results, as when samples were lost",
-    "unknown": "nobody can say; the report then gives the worst and best case, and no estimate",
-}
 _OPTIONAL = """\
 # costs: {false_negative: 3, false_positive: 1}  # here a miss is as bad as three false alarms
 # subgroups: [sex, {column: age, breaks: [65]}]
@@ -39,116 +18,6 @@ _OPTIONAL = """\
 # report:
 #   formats: [pdf, html, json, docx]
 """
-
-
-@dataclass
-class DraftTest:
-    """`picked` is the value of the draft's `where` column in the rows that hold this test."""
-
-    column: str = ""
-    picked: str = ""
-    unit: str = ""
-    cutoff: str = ""
-    direction: str = ""
-    positive: list[str] = field(default_factory=list)
-    negative: list[str] = field(default_factory=list)
-    levels: list[str] = field(default_factory=list)
-    indeterminate: list[str] = field(default_factory=list)
-    recode: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def name(self) -> str:
-        """As in `CRP result` and `rating 2`."""
-        words = (self.column, self.picked) if self.picked.isdigit() else (self.picked, self.column)
-        return " ".join(filter(None, words))
-
-    def spelt_cutoff(self, typed: str) -> str:
-        direction = cast(Literal["higher", "lower"] | None, self.direction or None)
-        try:
-            return ResultScale(tuple(self.levels), direction).spelt_rule(typed)
-        except ValueError as error:
-            raise InputError(Fault(f"The cut-off {quoted(typed)} {error}")) from None
-
-    @property
-    def is_settled(self) -> bool:
-        return bool(self.direction or self.positive or self.levels)
-
-
-@dataclass
-class Draft:
-    """The answers so far. `excluded` are values of the state column, and `repeats` is a key of `REPEATS`.
-
-    `same_people` maps a mistyped identifier to its other spelling. `not_done` are the state column's words for no
-    reference standard. `verified_by` has the breaks of each column, or of each test that `where` picks.
-    """
-
-    path: str
-    sheet: str | None = None
-    encoding: str | None = None
-    missing: list[str] = field(default_factory=list)
-    real_values: list[str] = field(default_factory=list)
-    state: str = ""
-    positive: list[str] = field(default_factory=list)
-    negative: list[str] = field(default_factory=list)
-    indeterminate: list[str] = field(default_factory=list)
-    excluded: list[str] = field(default_factory=list)
-    not_done: list[str] = field(default_factory=list)
-    verified_by: dict[str, list[str]] = field(default_factory=dict)
-    unverified: str = ""
-    tests: list[DraftTest] = field(default_factory=list)
-    condition: str = ""
-    reference: str = ""
-    id: str = ""
-    repeats: str = ""
-    same_people: dict[str, str] = field(default_factory=dict)
-    alike_people: bool = False  # zeros or punctuation tell some identifiers apart
-    reader: str = ""
-    where: str = ""
-    design: str = ""
-    matched_on: list[str] = field(default_factory=list)
-    prevalence: str = ""
-    characteristics: list[str] = field(default_factory=list)
-    title: str = ""
-
-    @property
-    def columns(self) -> list[str]:
-        tests = (test.column for test in self.tests)
-        return list(filter(None, [self.state, *tests, self.id, self.reader, self.where, *self.characteristics]))
-
-    @property
-    def picked_tests(self) -> dict[str, DraftTest]:
-        """By name. They have no column of their own."""
-        return {test.name: test for test in self.tests if test.picked}
-
-    @property
-    def is_settled(self) -> bool:
-        return bool(self.state and self.positive and self.tests and all(test.is_settled for test in self.tests))
-
-    def pick(self, values: Sequence[str]) -> None:
-        """Makes a test of each value of the `where` column."""
-        self.tests = [deepcopy(replace(test, picked=value)) for test in self.tests for value in values]
-
-
-class _Prevalence(Settings):
-    prevalence: Probability
-
-
-def checked_number(typed: str) -> str:
-    try:
-        return ResultScale((), None).spelt_value(typed)
-    except ValueError as error:
-        raise InputError(Fault(f"{quoted(typed)} {error}")) from None
-
-
-def checked_breaks(typed: Sequence[str]) -> list[str]:
-    breaks = list(map(checked_number, typed))
-    validated(Stratifier, {"column": "any", "breaks": breaks})
-    return breaks
-
-
-def checked_prevalence(typed: str) -> str:
-    validated(_Prevalence, {"prevalence": typed})
-    return typed
 
 
 def draft_text(draft: Draft, column_notes: Sequence[str]) -> str:
