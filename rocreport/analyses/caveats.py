@@ -73,8 +73,8 @@ def _of_zones(found: Evaluation, secondary: Sequence[SecondaryResults]) -> _Rais
 def _pairs_in_each_set(found: Evaluation, results: Results) -> Iterator[tuple[Comparison, dict[str, float | str]]]:
     """The comparisons that the report shows with this test first, with the values that say which rows are meant."""
     for pair in (pair for pair in results.comparisons if pair.first == found.name and pair.shown):
-        in_each_set = zip((pair, *(pair.validation_sets or [pair.validation])), in_each_set(found), strict=False)
-        yield from ((own, where) for own, (_, where) in in_each_set if own)
+        by_set = zip((pair, *(pair.validation_sets or [pair.validation])), in_each_set(found), strict=False)
+        yield from ((own, where) for own, (_, where) in by_set if own)
 
 
 def _of_pairs(found: Evaluation, results: Results) -> _Raised:

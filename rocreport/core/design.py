@@ -77,7 +77,7 @@ class Design(ABC):
     def summary(self) -> DesignSummary:
         return DesignSummary()
 
-    def points_to_confirm(self) -> Iterator[tuple[int, str]]:
+    def counts_to_confirm(self) -> Iterator[tuple[int, str]]:
         """What `rocreport check` says of the design: each a count, and what it counts."""
         yield from ()
 
@@ -104,8 +104,8 @@ class Layer(Design):
     def summary(self) -> DesignSummary:
         return self.inner.summary()
 
-    def points_to_confirm(self) -> Iterator[tuple[int, str]]:
-        return self.inner.points_to_confirm()
+    def counts_to_confirm(self) -> Iterator[tuple[int, str]]:
+        return self.inner.counts_to_confirm()
 
     def audit_columns(self) -> Iterator[AuditColumn]:
         return self.inner.audit_columns()

@@ -1,4 +1,4 @@
-"""From the bytes of a data file, or from a DataFrame, to a table. Each format's library is imported only when needed."""
+"""From the bytes of a data file, or from a DataFrame, to a table. Each library is imported only when needed."""
 
 import re
 from collections.abc import Sequence

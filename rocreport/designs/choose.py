@@ -12,7 +12,7 @@ from rocreport.designs.weighted.design import Weighted
 
 
 def design_of(data: StudyData, table: DataTable) -> Design:
-    """Each design reads its own columns from the table. `study/compatibility.py` has refused any that cannot combine."""
+    """Each design reads its own columns. `study/compatibility.py` has refused any that cannot combine."""
     dataset, cluster = data.study.dataset, data.cohort.cluster
     design: Design
     if data.study.state is None:

@@ -14,7 +14,7 @@ from rocreport.errors import InputError
 from rocreport.study.load import parse_study
 from rocreport.study.model import Dataset
 from tests.data.formats.test_formats import ROWS, workbook
-from tests.support import load
+from tests.support import loaded_of
 
 DATA = """Export of 1 May
 name;outcome;CRP: mg/L;strip;grade
@@ -60,7 +60,8 @@ def answered(data, *answers, flags=()):
     with mock.patch("rocreport.cli.drafting.sys"), mock.patch("typer.prompt", side_effect=answers) as asked:
         run("init", "data.csv", *flags)
     assert asked.call_count == len(answers)
-    return load(Path("study.yaml").read_text(encoding="utf-8"), data)
+    loaded = loaded_of(Path("study.yaml").read_text(encoding="utf-8"), data)
+    return loaded.as_read.study, loaded
 
 
 def test_the_columns_are_listed_and_nothing_is_chosen():
@@ -102,16 +103,16 @@ def test_the_questions_repeat_until_they_are_answered():
     state = ["name", "outcme", "2", "ILL", "inconclusive", "absent", "sepsis", "Culture: blood"]
     columns = ["3, strip,5", "outcome", "1, 2", "name"]
     tests = ["up", "higher", "indeterminate", "mg/L", "<5", "5 mg", ">5", "+", "ordered", "low, mid, high", "MID"]
-    study, cohort = answered(DATA, *state, *columns, *tests, "case", "case-control", "no", "5", "5%", "", "A title: #1")
+    study, loaded = answered(DATA, *state, *columns, *tests, "case", "case-control", "no", "5", "5%", "", "A title: #1")
     assert (study.state.label, study.state.reference, study.title) == ("sepsis", "Culture: blood", "A title: #1")
     assert (study.dataset.id, study.design, float(study.prevalence)) == ("name", "case-control", 0.05)
     (crp,), (grade,) = (study.cutoff_requests(test) for test in study.tests[::2])
     assert (study.tests[0].unit, crp.operator, crp.position, crp.prespecified) == ("mg/L", ">", 5, True)
     assert (grade.operator, grade.position) == (">=", 1)
-    assert cohort.truth.tolist() == [1, 0, 1, 0, 2]
-    assert cohort.readings["CRP: mg/L"].status.tolist() == [0, 0, 2, 0, 0]
-    assert cohort.readings["strip"].value.tolist() == [1, 0, 1, 0, 0]
-    assert cohort.readings["grade"].value.tolist() == [2, 0, 1, 0, 1]
+    assert loaded.cohort.truth.tolist() == [1, 0, 1, 0, 2]
+    assert loaded.cohort.readings["CRP: mg/L"].status.tolist() == [0, 0, 2, 0, 0]
+    assert loaded.cohort.readings["strip"].value.tolist() == [1, 0, 1, 0, 0]
+    assert loaded.cohort.readings["grade"].value.tolist() == [2, 0, 1, 0, 1]
 
 
 def test_a_skipped_question_claims_nothing():
@@ -176,8 +177,8 @@ def test_two_spellings_of_an_identifier_are_one_person_only_if_the_user_says_so(
 
 
 def test_a_long_layout_gives_a_test_for_each_analyte():
-    study, cohort = answered(REPEATED, "long", "by", "a, b", flags=[*SETTLED, "--id", "patient"])
-    assert [cohort.readings[name].value.tolist() for name in ("A x", "B x")] == [[9, 7, 3, 1], [8, 6, 4, 2]]
+    study, loaded = answered(REPEATED, "long", "by", "a, b", flags=[*SETTLED, "--id", "patient"])
+    assert [loaded.cohort.readings[name].value.tolist() for name in ("A x", "B x")] == [[9, 7, 3, 1], [8, 6, 4, 2]]
     Path("study.yaml").unlink()
     flags = [*SETTLED, "--direction", "higher", "--id", "patient", "--where", "by=A,B"]
     assert answered(REPEATED, flags=flags)[0] == study
@@ -186,14 +187,14 @@ def test_a_long_layout_gives_a_test_for_each_analyte():
 def test_readers_may_have_a_row_for_each_test():
     header, *rows = REPEATED.splitlines()
     data = "\n".join([f"{header},scan", *(f"{row},{scan}" for scan in ("CT", "MRI") for row in rows)])
-    study, cohort = answered(data, "readers", "by", "scan", "CT, MRI", flags=[*SETTLED, "--id", "patient"])
-    assert ([test.name for test in study.tests], len(cohort.readers.names)) == (["CT x", "MRI x"], 2)
+    study, loaded = answered(data, "readers", "by", "scan", "CT, MRI", flags=[*SETTLED, "--id", "patient"])
+    assert ([test.name for test in study.tests], len(loaded.design.summary().readers)) == (["CT x", "MRI x"], 2)
 
 
 def test_a_word_for_a_result_beyond_the_range_keeps_its_rank():
     data = "y;ct\n1;20,5\n1;31\n0;Undetermined\n0;38,25\n0;Undetermined\n"
-    study, cohort = answered(data, "y", "1", "", "", "ct", "", "lower", "above", "40,5", "40.5", "", "35", "", "", "")
-    assert cohort.readings[study.tests[0].name].value.round(6).tolist() == [20.5, 31, 40.5, 38.25, 40.5]
+    study, loaded = answered(data, "y", "1", "", "", "ct", "", "lower", "above", "40,5", "40.5", "", "35", "", "", "")
+    assert loaded.cohort.readings[study.tests[0].name].value.round(6).tolist() == [20.5, 31, 40.5, 38.25, 40.5]
     assert study.tests[0].label == "ct"
 
 

@@ -16,16 +16,16 @@ PARTLY = "y,x,sex\n" + "".join(f"{y},{x:.3f},{'FM'[at % 2]}\n" for at, (y, x) in
 FLAGS = [*SETTLED, "--cutoff", "4"]
 
 
-def corrected_sensitivity(study, cohort):
-    study = study.model_copy(update={"analysis": study.analysis.model_copy(update={"resamples": 200})})
-    return analyse(study, cohort).tests[0].cutoffs[0].verification_corrected.sensitivity.value
+def corrected_sensitivity(loaded):
+    study.model_copy(update={"analysis": study.analysis.model_copy(update={"resamples": 200})})
+    return analyse(loaded).tests[0].cutoffs[0].verification_corrected.sensitivity.value
 
 
 def test_what_decided_verification_is_asked_until_it_is_answered():
     answers = ["", "recorded", "y", "2", "", "4,5", "four", "4"]
-    study, cohort = answered(PARTLY, *answers, flags=FLAGS)
+    study, loaded = answered(PARTLY, *answers, flags=FLAGS)
     # By hand: each of the 2 verified cases under 4 stands for 5.
-    assert corrected_sensitivity(study, cohort) == pytest.approx(30 / 40)
+    assert corrected_sensitivity(loaded) == pytest.approx(30 / 40)
     Path("study.yaml").unlink()
     assert answered(PARTLY, flags=[*FLAGS, "--verified-by", "X=4"])[0] == study
 
@@ -56,15 +56,15 @@ def test_a_script_is_told_what_is_open_and_nothing_is_chosen():
 
 def test_a_word_for_no_reference_standard_is_unverified_and_not_excluded():
     data = PARTLY.replace("\n,", "\nnot done,")
-    study, cohort = answered(data, "absent", "missing", "recorded", "x", "4", flags=FLAGS)
-    assert corrected_sensitivity(study, cohort) == pytest.approx(30 / 40)
+    _study, loaded = answered(data, "absent", "missing", "recorded", "x", "4", flags=FLAGS)
+    assert corrected_sensitivity(loaded) == pytest.approx(30 / 40)
 
 
 def test_a_test_in_a_long_layout_may_have_decided():
     data = "id,y,analyte,x\n" + "".join(f"P{at},{y},A,{x:.3f}\nP{at},{y},B,{at}\n" for at, (y, x) in enumerate(ROWS))
     flags = [*FLAGS, "--id", "id", "--where", "analyte=A"]
-    study, cohort = answered(data, "recorded", "x", "A x", "4", flags=flags)
-    assert corrected_sensitivity(study, cohort) == pytest.approx(30 / 40)
+    study, loaded = answered(data, "recorded", "x", "A x", "4", flags=flags)
+    assert corrected_sensitivity(loaded) == pytest.approx(30 / 40)
     Path("study.yaml").unlink()
     assert answered(data, flags=[*flags, "--verified-by", "a X=4"])[0] == study
 

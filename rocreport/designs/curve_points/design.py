@@ -1,6 +1,6 @@
 """A published curve gives rates and an area, and no count or confidence limit."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -40,6 +40,10 @@ class PublishedCurves(Design):
                 faults += error.faults
         refuse(dict.fromkeys(faults))
         return cls(data, points)
+
+    def counts_to_confirm(self) -> Iterator[tuple[int, str]]:
+        for test in self.data.study.tests:
+            yield len(self.points[test.name].threshold), f"points of a curve for {test.label}"
 
     def estimator(self, scorer: Scorer, rows: Mask) -> Estimator:
         own = self.points[scorer.test.name]

@@ -62,7 +62,7 @@ class CountedTable(Table):
         return intervals.proportion(*PROPORTIONS[name](tp, fn, fp, tn))
 
     def rates_to_correct(self, by_group: bool) -> tuple[list[Estimate | None], Method]:
-        """Wilson's limits cover too little near 100%, where a criterion often puts a rate, and after several choices."""
+        """Wilson's limits cover too little near 100%, where criteria often put a rate, and after several choices."""
         if not by_group and min(cell.sum() for cell in self.two_by_two) >= _SMALL_COUNT:
             return super().rates_to_correct(by_group)
         exact = self.intervals.settings.model_copy(update={"proportion_interval": "exact"})

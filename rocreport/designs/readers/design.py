@@ -69,7 +69,7 @@ class Readers(Design):
     def summary(self) -> DesignSummary:
         return DesignSummary(readers=self.grid.printed)
 
-    def points_to_confirm(self) -> Iterator[tuple[int, str]]:
+    def counts_to_confirm(self) -> Iterator[tuple[int, str]]:
         names, printed = self.grid.names, self.grid.printed
         yield len(names), "readers, who each read every case. Each test's counts are of readings."
         if printed != names:

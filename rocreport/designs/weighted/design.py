@@ -69,8 +69,8 @@ class Weighted(Layer):
                 CaveatCode.UNEVEN_WEIGHTS, None, {"n_positive": round(positive), "n_negative": round(negative)}
             )
 
-    def points_to_confirm(self) -> Iterator[tuple[int, str]]:
-        yield from super().points_to_confirm()
+    def counts_to_confirm(self) -> Iterator[tuple[int, str]]:
+        yield from super().counts_to_confirm()
         strata, weight = self.sampling.n_strata, self.sampling.weight
         span = f"from {weight.min():.10g} to {weight.max():.10g}"
         yield strata, f"{'stratum' if strata == 1 else 'strata'}, with weights {span}"
