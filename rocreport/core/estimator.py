@@ -44,6 +44,7 @@ class Output(Enum):
     CUTOFF_RANGE = auto()  # of the resampled choices
     PREDICTIVE_VALUES = auto()
     COMPARISONS = auto()
+    PAIRED_RATIOS = auto()
     OMNIBUS = auto()
 
     # It may withhold these, for a reason that the report prints.

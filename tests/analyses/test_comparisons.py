@@ -5,20 +5,21 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from rocreport.analyses.comparisons.pairs import compare
 from rocreport.stats.auc import differences
 from rocreport.stats.estimate import Method, Reason
 from tests.report.designs import page_of, text_of
 from tests.support import STUDIES, results_of
 from tests.validation.coverage import areas, clusters, nulls
 from tests.validation.coverage.populations import correlated, population, states
-from tests.validation.coverage.product import compare_markers, study_of, subjects_of
+from tests.validation.coverage.product import study_of, subjects_of
 
 
 def compared(tests, sizes=(40, 40), shift=0.5, **analysis):
     is_case = states(*sizes)
     scores = correlated(np.random.default_rng(3), tests, len(is_case), 0.5) + shift * is_case
     scores[0] += 0.5 * is_case
-    return compare_markers(subjects_of(study_of(tests, analysis=analysis), is_case, scores))
+    return compare(subjects_of(study_of(tests, analysis=analysis), is_case, scores))
 
 
 def perimeters(analysis=""):
@@ -90,7 +91,7 @@ def test_no_interval_of_aucs_disagrees_with_its_p_value_unless_that_is_said():
         trials += areas.paired(truths, 0.8, is_case, rng)
         in_cases, latent, cluster = clusters.clustered_rows((20, 6), 0.3, False, 2, rng)
         scores = areas.scores_about_cutoffs(truths, latent, in_cases)
-        trials += areas.agreement_trials(compare_markers(subjects_of(in_clusters, in_cases, scores, cluster))[0][0])
+        trials += areas.agreement_trials(compare(subjects_of(in_clusters, in_cases, scores, cluster))[0][0])
     significant, disagreeing = np.array([trial.ours for trial in trials if trial[:2] == ("agreement", "AUC")]).T
     assert 0.1 < significant.mean() < 0.9
     assert not disagreeing.any()
@@ -108,7 +109,7 @@ def test_the_degrees_of_freedom_of_one_contrast_are_welchs():
 def test_three_equal_aucs_from_ten_cases_are_seldom_found_to_differ():
     rng, is_case = np.random.default_rng(4), states(10, 100)
     samples = (correlated(rng, 3, 110, 0.5) + 0.35 * is_case for _ in range(300))
-    found = [compare_markers(subjects_of(nulls.THREE_TESTS, is_case, scores))[1] for scores in samples]
+    found = [compare(subjects_of(nulls.THREE_TESTS, is_case, scores))[1] for scores in samples]
     assert np.mean([each.p < 0.05 for each in found]) < 0.07 < np.mean([each.delong_p < 0.05 for each in found])
 
 

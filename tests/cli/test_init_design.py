@@ -17,7 +17,6 @@ FLAGS = [*SETTLED, "--cutoff", "4"]
 
 
 def corrected_sensitivity(loaded):
-    study.model_copy(update={"analysis": study.analysis.model_copy(update={"resamples": 200})})
     return analyse(loaded).tests[0].cutoffs[0].verification_corrected.sensitivity.value
 
 

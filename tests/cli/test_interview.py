@@ -39,8 +39,9 @@ def interview(until=None):
 
 def test_answers_lead_to_a_study_and_change_no_earlier_draft():
     loaded = loaded_of(draft_text(interview()[0], []), DATA)
+    study = loaded.as_read.study
     assert loaded.cohort.truth.tolist() == [1, 1, 0, 0, 0]
-    assert loaded.cohort.readings[loaded.as_read.study.tests[0].name].censored.tolist() == [0, 0, 0, -1, 0]
+    assert loaded.cohort.readings[study.tests[0].name].censored.tolist() == [0, 0, 0, -1, 0]
     assert (study.design, study.cutoff_requests(study.tests[0])[0].position) == (None, 5)
 
 

@@ -56,7 +56,7 @@ def _holm(pairs: Mapping[int, Comparison]) -> dict[int, float]:
 def _comparison(pair: Pair, as_errors: Pair) -> Comparison:
     """`as_errors` is the same pair, unless either test has indeterminate results."""
     return _with(
-        compare_pair(pair, with_ratios=pair.shown),
+        compare_pair(pair, with_ratios=pair.shown and pair.first.offers(Output.PAIRED_RATIOS)),
         shown=pair.shown,
         **compared_at_fixed_rates(pair),
         **pair.first.estimator.pair_findings(pair),

@@ -44,7 +44,9 @@ from rocreport.stats.roc.curve import RocCurve
 
 _GRID = np.linspace(0, 1, 401)
 # Nothing here would make these allow for the readers.
-_OMITTED = frozenset({Output.FLOW, Output.CURVE_SUMMARIES, Output.PREDICTIVE_VALUES, Output.OMNIBUS})
+_OMITTED = frozenset(
+    {Output.FLOW, Output.CURVE_SUMMARIES, Output.PREDICTIVE_VALUES, Output.PAIRED_RATIOS, Output.OMNIBUS}
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -217,7 +219,7 @@ class Unread(Counted):
 
     def compare_rates(self, pair: Pair, place: int, ratios: Mapping[str, CellStatistic] | None) -> ComparisonFields:
         means = _readers_of(pair)
-        return means.compare_rates(pair, place, None) if means else super().compare_rates(pair, place, None)
+        return means.compare_rates(pair, place, ratios) if means else super().compare_rates(pair, place, ratios)
 
     def pair_findings(self, pair: Pair) -> ComparisonFields:
         means = _readers_of(pair)
