@@ -15,8 +15,8 @@ import pandas as pd
 
 from rocreport.analysis.panels import with_panels
 from rocreport.api.analysis import Analysis
-from rocreport.audit.changes import changes
-from rocreport.audit.personal import refuse_personal_columns
+from rocreport.audit.archive.personal_columns import refuse_personal_columns
+from rocreport.audit.compare.records import changes
 from rocreport.build.identity import joined_at, study_text
 from rocreport.build.inputs import Inputs, gather_inputs, read_file, read_inputs
 from rocreport.build.pipeline import Analysed, analyse_inputs, identified

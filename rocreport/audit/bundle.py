@@ -13,8 +13,8 @@ from typing import IO, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from rocreport.audit import bag
-from rocreport.audit.pdf import attached_results
+from rocreport.audit.archive import bag
+from rocreport.audit.compare.pdf_contents import attached_results
 from rocreport.audit.safe_zip import DamagedError, open_zip, reading
 from rocreport.build.formats import AUDIT, MANIFEST, PDF, PUBLIC_MANIFEST, RESULTS, checksum
 from rocreport.build.manifest import Manifest

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 
-from rocreport.audit import bag
+from rocreport.audit.archive import bag
 from rocreport.audit.bundle import Bundle, open_bundle
-from rocreport.audit.changes import ABSENT, Change, changes
+from rocreport.audit.checks.integrity import check_archive_files, check_files
+from rocreport.audit.compare.records import ABSENT, Change, changes
 from rocreport.audit.findings import Findings
 from rocreport.audit.headlines import moved_headlines
-from rocreport.audit.integrity import check_archive_files, check_files
 from rocreport.audit.safe_zip import DamagedError
 from rocreport.build.formats import AUDIT, RESULTS, STUDY_COPY, checksum, formats_among
 

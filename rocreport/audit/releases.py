@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from packaging.version import InvalidVersion, Version
 
-from rocreport.audit.changes import ABSENT, Change
+from rocreport.audit.compare.records import ABSENT, Change
 from rocreport.build.formats import AUDIT
 from rocreport.build.inputs import Inputs
 from rocreport.build.pipeline import Analysed, analyse_inputs

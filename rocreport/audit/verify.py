@@ -6,16 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rocreport.audit import bag, releases
-from rocreport.audit.archive import input_files, joined_stem
+from rocreport.audit import releases
+from rocreport.audit.archive import bag
+from rocreport.audit.archive.write import input_files, joined_stem
 from rocreport.audit.bundle import Bundle, open_bundle
-from rocreport.audit.changes import changes
+from rocreport.audit.checks.integrity import check_archive_files, check_files, check_source
+from rocreport.audit.checks.rebuild import check_rebuilt, toolchain_changes
+from rocreport.audit.compare.records import changes
 from rocreport.audit.findings import Findings
 from rocreport.audit.headlines import headlines
-from rocreport.audit.integrity import check_archive_files, check_files, check_source
 from rocreport.audit.r_script import r_script
 from rocreport.audit.readings import changed_readings
-from rocreport.audit.rebuilt import check_rebuilt, toolchain_changes
 from rocreport.audit.safe_zip import DamagedError
 from rocreport.build.formats import RESULTS, STUDY_COPY, checksum
 from rocreport.build.identity import identify, resolved_study

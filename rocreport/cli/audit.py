@@ -30,8 +30,8 @@ def archive(
 
     chosen = expand_formats(formats) if formats else None
     with figure_worker(chosen) as executor:
-        from rocreport.audit.archive import write_archive
-        from rocreport.audit.personal import refuse_personal_columns
+        from rocreport.audit.archive.personal_columns import refuse_personal_columns
+        from rocreport.audit.archive.write import write_archive
         from rocreport.build.inputs import read_inputs
         from rocreport.build.pipeline import analyse_inputs
         from rocreport.build.render import render

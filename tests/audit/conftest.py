@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import pytest
 
-from rocreport.audit import pdf
+from rocreport.audit.compare import pdf_contents as pdf
 from rocreport.build import render
 from tests.audit.forgery import unpack
 from tests.project import STUDY, succeed, write_study
@@ -42,7 +42,7 @@ def full(full_zip, tmp_path, monkeypatch):
             RENDERED[key] = render.render(analysed, formats, progress)
         return render.Rendered(dict(RENDERED[key].files), RENDERED[key].versions)
 
-    monkeypatch.setattr("rocreport.audit.rebuilt.render", render_once)
+    monkeypatch.setattr("rocreport.audit.checks.rebuild.render", render_once)
     for name, read in READ_ONCE.items():
-        monkeypatch.setattr(f"rocreport.audit.documents.{name}", read)
+        monkeypatch.setattr(f"rocreport.audit.compare.files.{name}", read)
     return unpack(full_zip, tmp_path)

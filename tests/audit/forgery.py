@@ -6,7 +6,7 @@ import re
 import zipfile
 from contextlib import contextmanager
 
-from rocreport.audit.archive import readme
+from rocreport.audit.archive.write import readme
 from rocreport.build.manifest import Manifest
 from tests.project import contents, rocreport
 

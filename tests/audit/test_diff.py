@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from rocreport.audit.changes import changes
+from rocreport.audit.compare.records import changes
 from tests.audit.forgery import editing, reseal, substitute, unpack
 from tests.project import DATA, STUDY, rocreport, succeed, write_study
 

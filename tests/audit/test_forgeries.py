@@ -15,10 +15,10 @@ from pypdf import PdfWriter
 from pypdf.annotations import FreeText
 from pypdf.generic import DictionaryObject, NameObject, TextStringObject
 
-from rocreport.audit.departures import check_templates
-from rocreport.audit.documents import Mismatch, mismatch
+from rocreport.audit.checks.templates import check_templates
+from rocreport.audit.compare.files import Mismatch, mismatch
+from rocreport.audit.compare.texts import replaced_number
 from rocreport.audit.findings import Findings
-from rocreport.audit.texts import replaced_number
 from rocreport.build.inputs import read_inputs
 from rocreport.build.pipeline import analyse_inputs
 from rocreport.build.render import render

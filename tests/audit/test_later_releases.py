@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from rocreport.audit import releases
-from rocreport.audit.changes import changes
+from rocreport.audit.compare.records import changes
 from rocreport.build.identity import identify
 from rocreport.build.pipeline import results_record
 from rocreport.errors import Fault, InputError
@@ -33,7 +33,8 @@ def kept(tmp_path):
 @pytest.fixture
 def later_release(monkeypatch):
     """It has a new setting, result, ledger column and first table, and words things anew."""
-    from rocreport.audit import integrity, verify
+    from rocreport.audit import verify
+    from rocreport.audit.checks import integrity
     from rocreport.build import records
     from rocreport.report.formats import spreadsheets
 

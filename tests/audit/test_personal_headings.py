@@ -2,7 +2,7 @@
 
 import pytest
 
-from rocreport.audit.personal import looks_personal
+from rocreport.audit.archive.personal_columns import looks_personal
 
 
 @pytest.mark.parametrize(

@@ -186,7 +186,7 @@ def test_a_lone_pdf_is_checked_against_a_study(project, full, tmp_path, monkeypa
     assert "--study STUDY.yaml" in verified(pdf, 3, "not recomputed")
     failure(pdf, "numbers differ", "--study", write_study(tmp_path, data=DATA.replace("P0,yes", "P0,no")))
     with monkeypatch.context() as elsewhere:
-        elsewhere.setattr("rocreport.audit.rebuilt.signature", lambda _: "another")
+        elsewhere.setattr("rocreport.audit.checks.rebuild.signature", lambda _: "another")
         assert "Verdict: the same report" in succeed(tmp_path, "verify", pdf, "--study", project / "study.yaml")
     pdf.write_bytes(pdf.read_bytes() + b"% a change that no text shows\n")
     failure(pdf, "files altered", "--study", project / "study.yaml")

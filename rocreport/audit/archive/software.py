@@ -43,7 +43,7 @@ def wheel() -> bytes:
 
 def _source() -> dict[str, str]:
     """Read as text, which undoes the line ends of a checkout on Windows."""
-    folders = {"rocreport": Path(__file__).parent.parent, "rocreport/templates": templates.DIRECTORY}
+    folders = {"rocreport": Path(__file__).parents[2], "rocreport/templates": templates.DIRECTORY}
     paths = {
         f"{name}/{path.relative_to(folder).as_posix()}": path
         for name, folder in folders.items()

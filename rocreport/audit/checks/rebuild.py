@@ -10,12 +10,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from rocreport.audit.bundle import Bundle
-from rocreport.audit.changes import compare_tables
-from rocreport.audit.documents import mismatch, printed_text
+from rocreport.audit.compare.files import mismatch, printed_text
+from rocreport.audit.compare.pdf_contents import pdf_creator
+from rocreport.audit.compare.records import compare_tables
+from rocreport.audit.compare.texts import replaced_number, unexplained_numbers
 from rocreport.audit.findings import Findings
-from rocreport.audit.pdf import pdf_creator
 from rocreport.audit.releases import MovedTables, moved_tables
-from rocreport.audit.texts import replaced_number, unexplained_numbers
 from rocreport.build.formats import (
     AUDIT,
     DOCX,
@@ -108,7 +108,7 @@ def check_rebuilt(bundle: Bundle, analysed: Analysed, findings: Findings, progre
 
 def _check_templates(bundle: Bundle, analysed: Analysed, findings: Findings, progress: Progress) -> Analysed:
     """Lists what the templates change, and gives what to rebuild from."""
-    from rocreport.audit.departures import check_templates
+    from rocreport.audit.checks.templates import check_templates
 
     without = replace(analysed, inputs=replace(analysed.inputs, templates={}))
     try:

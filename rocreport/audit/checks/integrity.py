@@ -5,12 +5,12 @@ from collections.abc import Mapping
 
 from packaging.utils import canonicalize_name
 
-from rocreport.audit import bag
-from rocreport.audit.archive import readme
+from rocreport.audit.archive import bag
+from rocreport.audit.archive.software import wheel, wheel_name
+from rocreport.audit.archive.write import readme
 from rocreport.audit.bundle import Bundle
+from rocreport.audit.compare.pdf_contents import attached_results
 from rocreport.audit.findings import Findings
-from rocreport.audit.pdf import attached_results
-from rocreport.audit.software import wheel, wheel_name
 from rocreport.build.formats import AUDIT, DOCUMENTS, PDF, RESULTS, STUDY_COPY
 from rocreport.build.manifest import Manifest
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from rocreport.audit.documents import SVG
+from rocreport.audit.compare.files import SVG
+from rocreport.audit.compare.texts import rounds_to
 from rocreport.audit.findings import Findings
-from rocreport.audit.texts import rounds_to
 from rocreport.report.formats.reading import parse, plain_text
 
 _NUMBER = re.compile(r"[−-]?\d+(?:,\d{3})*(?:\.\d+)?%?")

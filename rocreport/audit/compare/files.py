@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from rocreport.audit.pdf import pdf_contents, pdf_text
+from rocreport.audit.compare.pdf_contents import pdf_contents, pdf_text
+from rocreport.audit.compare.texts import text_difference
 from rocreport.audit.safe_zip import DamagedError, open_zip, reading
-from rocreport.audit.texts import text_difference
 from rocreport.build.formats import DOCX, HTML, PDF
 
 SVG = re.compile(r"<svg\b.*?</svg>", re.DOTALL)

@@ -12,9 +12,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from jinja2 import Environment, StrictUndefined
 
-from rocreport.audit import bag
+from rocreport.audit.archive import bag
+from rocreport.audit.archive.software import requirements, wheel, wheel_name
 from rocreport.audit.r_script import r_script
-from rocreport.audit.software import requirements, wheel, wheel_name
 from rocreport.build.formats import AUDIT, MANIFEST, Content, checksum, formats_among
 from rocreport.build.identity import joined_at, study_text
 from rocreport.build.inputs import Inputs
@@ -89,7 +89,7 @@ def _add(archive: ZipFile, name: str, content: Content) -> str:
 
 def readme(manifest: Manifest) -> bytes:
     """It must serve someone who has nothing but the zip."""
-    text = package_files("rocreport.audit").joinpath("readme.txt").read_text(encoding="utf-8")
+    text = package_files("rocreport.audit.archive").joinpath("readme.txt").read_text(encoding="utf-8")
     template = Environment(undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True).from_string(text)
     return template.render(
         manifest=manifest,

@@ -1,0 +1,1 @@
+"""What goes into an archive, and how it is laid out."""

@@ -1,0 +1,1 @@
+"""The checks that `verify` runs. Each adds what it finds to `Findings`."""

@@ -1,0 +1,1 @@
+"""Where two records, tables, texts or finished files differ."""
