@@ -15,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 
 from rocreport.audit.archive import bag
 from rocreport.audit.compare.pdf_contents import attached_results
-from rocreport.audit.safe_zip import DamagedError, open_zip, reading
+from rocreport.audit.safe_zip import DamagedError, open_zip, unreadable_as_damage
 from rocreport.build.formats import AUDIT, MANIFEST, PDF, PUBLIC_MANIFEST, RESULTS, checksum
 from rocreport.build.manifest import Manifest
 from rocreport.errors import Fault, InputError
@@ -45,7 +45,7 @@ class Stamp(BaseModel):
     versions: dict[str, str]
 
 
-Record = TypeVar("Record", Stamp, Manifest)
+Model = TypeVar("Model", Stamp, Manifest)
 
 
 @dataclass
@@ -66,7 +66,7 @@ class Bundle:
     def open(self, name: str) -> Iterator[IO[bytes]]:
         if name not in self.files:
             raise DamagedError(f"{name} is missing.")
-        with reading(name), self.files[name]() as file:
+        with unreadable_as_damage(name), self.files[name]() as file:
             yield file
 
     def _pieces(self, name: str) -> Iterator[bytes]:
@@ -93,8 +93,8 @@ class Bundle:
     def manifest_name(self) -> str:
         if self.kind == "folder":
             return MANIFEST if MANIFEST in self.files else PUBLIC_MANIFEST
-        is_public = self.kind == "archive" and bag.PUBLIC_MANIFEST in self.files
-        return bag.PUBLIC_MANIFEST if is_public else self.prefix + MANIFEST
+        is_public = self.kind == "archive" and bag.MANIFEST_WITHOUT_DATA in self.files
+        return bag.MANIFEST_WITHOUT_DATA if is_public else self.prefix + MANIFEST
 
     @property
     def has_audit(self) -> bool:
@@ -152,7 +152,7 @@ def _loads(content: bytes, name: str) -> Any:
     return json.loads(content, object_pairs_hook=once_each)
 
 
-def _parse(model: type[Record], content: bytes, name: str) -> Record:
+def _parse(model: type[Model], content: bytes, name: str) -> Model:
     try:
         record = model.model_validate_json(content)
     except ValidationError as error:
@@ -170,7 +170,7 @@ def open_bundle(path: Path) -> Iterator[Bundle]:
         return
     if not path.is_file():
         raise InputError(Fault(f"{path} does not exist. Give an archive, an output folder or a report's PDF."))
-    with reading(str(path)):
+    with unreadable_as_damage(str(path)):
         file = path.open("rb")
     with file:
         start = file.read(4)
@@ -202,9 +202,11 @@ def _zipped(file: IO[bytes], path: Path) -> Bundle:
     tag_files = [name for name in names if PurePosixPath(name).name in (bag.DECLARATION, bag.PAYLOAD_LIST)]
     if not tag_files:
         raise _unknown(path)
-    root = "".join(min(tag_files, key=len).rpartition("/")[:2])
+    folder, slash, _ = min(tag_files, key=len).rpartition("/")
+    root = folder + slash
     for name in names:
-        if not name.startswith(root) or name.startswith("/") or ".." in name.replace("\\", "/").split("/"):
+        climbs_out = ".." in name.replace("\\", "/").split("/")
+        if climbs_out or name.startswith("/") or not name.startswith(root):
             raise DamagedError(f"{path} holds {name}, which lies outside the archive's folder.")
     return _bundle("archive", {name.removeprefix(root): files[name] for name in names})
 
@@ -215,13 +217,14 @@ def _bundle(kind: Literal["archive", "folder"], files: Files) -> Bundle:
     listed: Iterable[str] = ()
     with suppress(DamagedError):  # the checks will say so
         listed = bag.read_checksum_list(as_found.read(bag.PAYLOAD_LIST)) if kind == "archive" else as_found.outputs
-    missing = {_composed(name): name for name in listed if name not in files}
+    missing = {_normalised(name): name for name in listed if name not in files}
     system_files = tuple(sorted(name for name in files if name not in listed and _is_system_file(name, files)))
-    names = {name: name if name in listed else missing.pop(_composed(name), name) for name in sorted(files)}
-    return Bundle(kind, {names[name]: files[name] for name in names if name not in system_files}, system_files)
+    as_listed = {name: name if name in listed else missing.pop(_normalised(name), name) for name in sorted(files)}
+    kept = {listed_name: files[name] for name, listed_name in as_listed.items() if name not in system_files}
+    return Bundle(kind, kept, system_files)
 
 
-def _composed(name: str) -> str:
+def _normalised(name: str) -> str:
     """macOS may store é as e and an accent, and zips a name as UTF-8 without the flag that says so."""
     with suppress(UnicodeError):
         name = name.encode("cp437").decode()

@@ -9,7 +9,7 @@ from rocreport.audit.bundle import Bundle, open_bundle
 from rocreport.audit.checks.integrity import check_archive_files, check_files
 from rocreport.audit.compare.records import ABSENT, Change, changes
 from rocreport.audit.findings import Findings
-from rocreport.audit.headlines import moved_headlines
+from rocreport.audit.headlines import UnreadableResultsError, moved_headlines
 from rocreport.audit.safe_zip import DamagedError
 from rocreport.build.formats import AUDIT, RESULTS, STUDY_COPY, checksum, formats_among
 
@@ -32,7 +32,8 @@ class Difference:
 
     @property
     def found(self) -> bool:
-        return any([len(set(self.report_ids)) > 1, self.data, self.settings, self.versions, self.numbers, self.files])
+        old_id, new_id = self.report_ids
+        return any([old_id != new_id, self.data, self.settings, self.versions, self.numbers, self.files])
 
 
 def diff(old_path: Path, new_path: Path) -> Difference:
@@ -44,8 +45,8 @@ def diff(old_path: Path, new_path: Path) -> Difference:
         before, after = _checksums(old), _checksums(new)
         try:
             headlines = moved_headlines(old.results, new.results)
-        except (LookupError, TypeError, ValueError, AttributeError) as error:
-            raise DamagedError(f"One side's {RESULTS} is not as rocreport writes it: {error!r}") from error
+        except UnreadableResultsError as error:
+            raise DamagedError(f"One side's {RESULTS} is not as rocreport writes it: {error}") from error
         return Difference(
             report_ids=(old.stamp.report_id, new.stamp.report_id),
             headlines=headlines,
@@ -54,8 +55,13 @@ def diff(old_path: Path, new_path: Path) -> Difference:
             versions=list(map(_in_words, versions)),
             numbers=list(map(_in_words, numbers)),
             files=damage + (_files(before, after, same_toolchain=not versions) if same_report else []),
-            one_sided=sorted({"".join(name.partition("/")[:2]) for name in before.keys() ^ after.keys()}),
+            one_sided=sorted(set(map(_file_or_folder, before.keys() ^ after.keys()))),
         )
+
+
+def _file_or_folder(name: str) -> str:
+    top, slash, _ = name.partition("/")
+    return top + slash
 
 
 def _data(old: Bundle, new: Bundle) -> list[str]:
@@ -91,13 +97,14 @@ def _setting_in_words(change: Change) -> str:
 
 def _files(before: dict[str, str], after: dict[str, str], *, same_toolchain: bool) -> list[str]:
     """Takes the checksums of two copies of one report. From one toolchain, any difference is an edit."""
-    shared = set(formats_among(before)) & set(formats_among(after))
-    names = [
-        name
-        for name in before | after
-        if (name in before and name in after) or shared.intersection(formats_among([name]))
-        if same_toolchain or (bag.PAYLOAD + name).startswith((bag.R_SCRIPT, bag.INPUTS))
-    ]
+    shared_formats = set(formats_among(before)) & set(formats_among(after))
+
+    def must_be_the_same(name: str) -> bool:
+        both_should_have_it = (name in before and name in after) or bool(shared_formats & set(formats_among([name])))
+        is_input_or_script = (bag.PAYLOAD + name).startswith((bag.R_SCRIPT, bag.INPUTS))
+        return both_should_have_it and (same_toolchain or is_input_or_script)
+
+    names = filter(must_be_the_same, before | after)
     advice = "although the numbers are the same. Check each with rocreport verify."
     return [f"{name} differs, {advice}" for name in names if before.get(name) != after.get(name)]
 
@@ -111,10 +118,9 @@ def _checksums(side: Bundle) -> dict[str, str]:
     outputs = {name: side.prefix + name for name in side.outputs if name not in (STUDY_COPY, AUDIT + RESULTS)}
     payload = [name for name in side.files if side.kind == "archive" and name.startswith(bag.PAYLOAD)]
     rest = {name.removeprefix(bag.PAYLOAD): name for name in payload if not name.startswith(bag.OUTPUT)}
-    places = {
-        name: place for name, place in (outputs | rest).items() if place in side.files.keys() - {side.manifest_name}
-    }
-    return {name: side.checksum(place) for name, place in places.items()} | {RESULTS: checksum(side.results_json)}
+    present = side.files.keys() - {side.manifest_name}
+    checksums = {name: side.checksum(place) for name, place in (outputs | rest).items() if place in present}
+    return checksums | {RESULTS: checksum(side.results_json)}
 
 
 def _damage(side: Bundle, path: Path) -> list[str]:

@@ -26,23 +26,25 @@ class Verdict(Enum):
 class Findings:
     """Sentences for the user, by what they mean for the verdict.
 
-    False: `broken` (a file fails its checksum), `altered` (found out in any other way) and `numbers`.
+    False: `broken` (a file fails its checksum), `altered` (found out in any other way) and `false_results`.
     Short of a pass: `unchecked`, with the `steps` that would settle it.
-    For information: `checked`, `toolchain`, `moved` (results that changed between releases), `departures` (what the
-    study's templates changed), `ignored` (what is no part of the report) and `stored` (the headline figures as another
-    release reported them, each with its name).
+    For information: `checked`, `toolchain`, `template_changes` and `ignored` (what is no part of the report).
+    Only of another release's report: what it `stored`, and what has `moved` when this release recomputes it. The
+    headlines are the rows of a table.
     """
 
     report_id: str = ""
     checked: list[str] = field(default_factory=list)
     broken: list[str] = field(default_factory=list)
     altered: list[str] = field(default_factory=list)
-    numbers: list[str] = field(default_factory=list)
-    moved: dict[str, list[str]] = field(default_factory=dict)
-    departures: list[str] = field(default_factory=list)
+    false_results: list[str] = field(default_factory=list)
+    template_changes: list[str] = field(default_factory=list)
     toolchain: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
-    stored: list[tuple[str, str]] = field(default_factory=list)
+    stored_headlines: list[tuple[str, str]] = field(default_factory=list)
+    stored_results: list[str] = field(default_factory=list)
+    moved_headlines: list[tuple[str, str, str]] = field(default_factory=list)
+    moved_results: list[str] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)
     recomputed: bool = False
@@ -50,7 +52,7 @@ class Findings:
 
     @property
     def verdict(self) -> Verdict:
-        if self.numbers and not self.broken:
+        if self.false_results and not self.broken:
             return Verdict.NUMBERS_DIFFER
         if self.broken or self.altered:
             return Verdict.ALTERED
@@ -64,12 +66,8 @@ class Findings:
         self.unchecked.append(what)
         self.steps.append(step)
 
-    def differs(self, subject: str, *, same_release: bool) -> None:
-        """For what another release may rightly write in another way."""
-        if same_release:
-            self.altered.append(f"{subject} is not what the inputs give.")
-        else:
-            self.unchecked.append(f"{subject}, which differs from what this release writes.")
+    def differs(self, subject: str, difference: str = "") -> None:
+        self.altered.append(f"{subject} is not what the inputs give. {difference}".strip())
 
     @contextmanager
     def noting_damage(self) -> Iterator[None]:

@@ -21,7 +21,7 @@ class DamagedError(OutputError):
 
 
 @contextmanager
-def reading(name: str) -> Iterator[None]:
+def unreadable_as_damage(name: str) -> Iterator[None]:
     try:
         yield
     except (BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError, OSError) as error:
@@ -30,7 +30,7 @@ def reading(name: str) -> Iterator[None]:
 
 def open_zip(file: IO[bytes], name: str) -> ZipFile:
     packed = file.seek(0, 2)
-    with reading(name):
+    with unreadable_as_damage(name):
         archive = ZipFile(file)
     members = archive.infolist()
     unpacked = sum(member.file_size for member in members)
@@ -41,7 +41,9 @@ def open_zip(file: IO[bytes], name: str) -> ZipFile:
         sizes = f"{unpacked // 10**6:,} MB, and the limit for a zip of its size is {limit // 10**6:,} MB"
         raise InputError(Fault(f"It would unpack to {sizes}.", name))
     # Only with these two methods does Python stop unpacking at the size that a member declares.
-    if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) or member.flag_bits & 1 for member in members):
+    is_unusual = any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in members)
+    is_encrypted = any(member.flag_bits & 1 for member in members)
+    if is_unusual or is_encrypted:
         raise InputError(Fault("It is encrypted or packed in an unusual way. Unpack it, and give the folder.", name))
     for member, times in Counter(archive.namelist()).items():
         if times > 1:

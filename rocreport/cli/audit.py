@@ -75,7 +75,7 @@ def verify(
         typer.Option("--study", metavar="STUDY", help="Recompute from this study file and the files that it names."),
     ] = None,
     show_all: Annotated[
-        bool, typer.Option("--all", help=f"List every difference, not the first {_MOST_LINES}.")
+        bool, typer.Option("--all", help=f"List every line, not the first {_MOST_LINES} of each kind.")
     ] = False,
 ) -> None:
     """Check that a report follows from its data and study file.
@@ -88,19 +88,28 @@ def verify(
     with progress_bar() as progress:
         findings = audit.verify(path, study, progress)
     verdict = findings.verdict
+    most = None if show_all else _MOST_LINES
+    section(f"Checked, in report {findings.report_id}", dict.fromkeys(findings.checked))
+    if verdict.status == 3:
+        section("Stored results, as the report gave them", aligned(findings.stored_headlines, widest=sys.maxsize))
+        if show_all:
+            section("Everything that its results.json stores", findings.stored_results)
+        elif findings.stored_results:
+            say(f"Add --all to see all {len(findings.stored_results):,} stored values.\n")
+    if findings.moved_headlines:
+        rows = aligned([("", "Reported", "Recomputed"), *findings.moved_headlines], gap=3, widest=sys.maxsize)
+        section("Headline figures that this release gives differently", rows)
     for heading, lines, style in (
-        (f"Checked, in report {findings.report_id}", findings.checked, "bold"),
-        ("Stored results, as the report gave them", aligned(findings.stored, widest=sys.maxsize), "bold"),
+        ("Results that this release gives differently", findings.moved_results, "bold"),
         ("Ignored", findings.ignored, "bold"),
         ("Toolchain", findings.toolchain, "bold"),
-        *((f"Moved between releases. {reason}", moved, "bold") for reason, moved in findings.moved.items()),
-        ("Changed by the study's templates", findings.departures, "bold yellow"),
+        ("Changed by the study's templates", findings.template_changes, "bold yellow"),
         ("Altered", findings.broken + findings.altered, "bold red"),
-        ("Differing results", findings.numbers, "bold red"),
+        ("Differing results", findings.false_results, "bold red"),
         ("Not checked", findings.unchecked, "bold yellow"),
         ("For the full check", findings.steps if verdict.status == 3 else [], "bold"),
     ):
-        section(heading, dict.fromkeys(lines), style, most=None if show_all else _MOST_LINES)
+        section(heading, dict.fromkeys(lines), style, most=most)
     say(f"Verdict: {verdict.text}", {0: "bold green", 1: "bold red", 3: "bold yellow"}[verdict.status])
     raise typer.Exit(verdict.status)
 

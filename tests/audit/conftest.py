@@ -4,14 +4,13 @@ from functools import lru_cache
 
 import pytest
 
-from rocreport.audit.compare import pdf_contents as pdf
+from rocreport.audit.compare.pdf_contents import pdf_contents, pdf_text
 from rocreport.build import render
-from tests.audit.forgery import unpack
+from tests.audit.forgery import FIGURE_FILES, unpack
 from tests.project import STUDY, succeed, write_study
 
-FIGURE_FILES = "report: {figures: {formats: [pdf, png, svg], dpi: 100}}\n"
 RENDERED = {}
-READ_ONCE = {read.__name__: lru_cache(8)(read) for read in (pdf.pdf_contents, pdf.pdf_text)}
+READ_ONCE = {read.__name__: lru_cache(8)(read) for read in (pdf_contents, pdf_text)}
 
 
 @pytest.fixture(scope="session")

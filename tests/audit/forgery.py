@@ -11,6 +11,7 @@ from rocreport.build.manifest import Manifest
 from tests.project import contents, rocreport
 
 RESULTS, MANIFEST = "data/output/results.json", "data/output/audit/manifest.json"
+FIGURE_FILES = "report: {figures: {formats: [pdf, png, svg], dpi: 100}}\n"
 
 
 def verified(path, status, verdict, *options):

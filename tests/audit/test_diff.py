@@ -6,28 +6,34 @@ import shutil
 import pytest
 
 from rocreport.audit.compare.records import changes
-from tests.audit.forgery import editing, reseal, substitute, unpack
+from tests.audit.forgery import FIGURE_FILES, editing, reseal, substitute, unpack
 from tests.project import DATA, STUDY, rocreport, succeed, write_study
 
 
 @pytest.fixture(scope="module")
-def first(tmp_path_factory):
-    folder = write_study(tmp_path_factory.mktemp("first")).parent
-    succeed(folder, "build", "--format", "pdf,tables,audit")
-    return folder / "output/study"
+def first(full_zip, tmp_path_factory):
+    return unpack(full_zip, tmp_path_factory.mktemp("first")) / "data/output"
+
+
+@pytest.fixture(scope="module")
+def chosen_zip(tmp_path_factory):
+    """Its cut-off is chosen from the data, so it has a caveat."""
+    folder = write_study(tmp_path_factory.mktemp("chosen"), STUDY.replace("[10]", "[youden]")).parent
+    succeed(folder, "archive", "study.yaml", "--format", "json", "--output", "a.zip")
+    return folder / "a.zip"
 
 
 def said_of(old, folder, study=STUDY, data=DATA):
-    write_study(folder, study, data)
+    write_study(folder, study + FIGURE_FILES, data)
     succeed(folder, "build", "--format", "json,audit")
     done = rocreport(folder, "diff", old, "output/study", "--all")
     assert done.status == 1, done.said
     return done.said
 
 
-def test_a_folder_its_archive_and_its_pdf_are_the_same_report(first, tmp_path):
-    succeed(tmp_path, "archive", write_study(tmp_path), "--format", "json", "--output", "a.zip")
-    for old, new in ((first, "a.zip"), ("a.zip", first / "report.pdf"), (first / "report.pdf", first)):
+def test_a_folder_its_archive_and_its_pdf_are_the_same_report(project, first, tmp_path):
+    archive = project / "small.zip"
+    for old, new in ((first, archive), (archive, first / "report.pdf"), (first / "report.pdf", first)):
         assert "Nothing changed" in succeed(tmp_path, "diff", old, new)
 
 
@@ -55,9 +61,8 @@ def test_a_revision_leads_with_the_headline_figures_as_the_report_rounds_them(fi
     assert "Add --all" in said
 
 
-def test_what_only_one_side_has_is_said_not_to_be_compared(first, tmp_path):
-    succeed(tmp_path, "archive", write_study(tmp_path), "--format", "json", "--output", "a.zip")
-    assert "check.R" in succeed(tmp_path, "diff", first, "a.zip").partition("not compared")[2]
+def test_what_only_one_side_has_is_said_not_to_be_compared(project, first):
+    assert "check.R" in succeed(project, "diff", first, "small.zip").partition("not compared")[2]
 
 
 def test_changed_settings_are_named_and_a_new_test_shifts_no_other(first, tmp_path):
@@ -96,13 +101,11 @@ def test_changed_versions_and_edited_files_are_named(first, tmp_path):
         ("README.txt", "sha256sum -c", "true"),
     ],
 )
-def test_no_edit_is_called_no_change(tmp_path, name, old, new):
-    write_study(tmp_path, STUDY.replace("[10]", "[youden]"))
-    succeed(tmp_path, "archive", "study.yaml", "--format", "json", "--output", "a.zip")
-    bag = unpack(tmp_path / "a.zip", tmp_path)
+def test_no_edit_is_called_no_change(chosen_zip, tmp_path, name, old, new):
+    bag = unpack(chosen_zip, tmp_path)
     substitute(bag / name, old, new)
     for seal in (lambda bag: bag, reseal):
-        done = rocreport(tmp_path, "diff", "a.zip", seal(bag))
+        done = rocreport(tmp_path, "diff", chosen_zip, seal(bag))
         assert (done.status, name.rpartition("/")[2] in done.said) == (1, True), done.said
 
 

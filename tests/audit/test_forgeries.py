@@ -17,7 +17,6 @@ from pypdf.generic import DictionaryObject, NameObject, TextStringObject
 
 from rocreport.audit.checks.templates import check_templates
 from rocreport.audit.compare.files import Mismatch, mismatch
-from rocreport.audit.compare.texts import replaced_number
 from rocreport.audit.findings import Findings
 from rocreport.build.inputs import read_inputs
 from rocreport.build.pipeline import analyse_inputs
@@ -196,11 +195,12 @@ def test_pages_that_break_elsewhere_are_not_false_and_hide_no_edit(project, full
 @pytest.mark.parametrize(
     ("release", "attached", "status", "verdict"),
     [
-        ("0.0.9", "stamp", 1, "numbers differ"),
+        ("0.0.9", "stamp", 1, "files altered"),
         ("0.0.9", "results", 1, "files altered"),
-        ("0.1.0", "stamp", 1, "numbers differ"),
+        ("0.1.0", "stamp", 3, "partly checked"),
         ("0.1.0", "results", 3, "partly checked"),
-        ("9.0", "stamp", 1, "numbers differ"),
+        ("9.0", "stamp", 3, "partly checked"),
+        (None, "stamp", 1, "numbers differ"),
         (None, "results", 1, "files altered"),
     ],
 )
@@ -295,21 +295,6 @@ def test_another_rounding_or_numbering_is_no_replaced_number(own, is_fault):
     builtin = 'The AUC was 0.73 in 12/17 people, or 71%. See <a href="#t">Table 3</a>.'
     check_templates(f"<p>{own}</p>".encode(), f"<p>{builtin}</p>".encode(), findings := Findings())
     assert (bool(findings.altered), bool(findings.unchecked)) == (is_fault, True)
-
-
-@pytest.mark.parametrize(
-    ("printed", "is_replaced"),
-    [
-        ("AUC was 0.731, in 63.4% of them", False),
-        ("AUC was 0.73 (0.62 to 0.82), in 63.4% of them", False),
-        ("AUC was >0.5, in 63.4% of them", False),
-        ("AUC was 0.74, in 63.4% of them", True),
-        ("AUC was 0.73, in 93.4% of them", True),
-    ],
-)
-def test_in_another_releases_words_only_a_decimal_that_is_no_result_is_false(printed, is_replaced):
-    rebuilt = "AUC was 0.73, in 63.4% of them"
-    assert bool(replaced_number(printed, rebuilt, [0.7312, 0.634])) == is_replaced
 
 
 def test_a_figures_own_text_is_told_apart_from_the_pages():

@@ -52,7 +52,7 @@ def study(tmp_path):
     return tmp_path / "study.yaml"
 
 
-def built(study, name, formats="pdf,html,audit"):
+def built(study, name, formats="html,audit"):
     succeed(study.parent, "build", study, "--format", formats, "--output", study.parent / name)
     return study.parent / name / "study"
 
@@ -107,7 +107,7 @@ def test_an_archive_holds_every_file_and_a_change_to_any_shows(study):
         assert [opened.read(name) for name in opened.namelist() if "/joined/" in name] == [lab.read_bytes()]
     findings = verify(archive)
     assert findings.recomputed
-    assert not findings.broken + findings.altered + findings.numbers + findings.unchecked
+    assert not findings.broken + findings.altered + findings.false_results + findings.unchecked
     before = built(study, "before", "json,audit")
     lab.write_bytes(lab.read_bytes() + b"\n")
     assert verify(before, study).altered[0].startswith("The joined files are not those")

@@ -9,7 +9,7 @@ import pytest
 from rocreport import Study
 from rocreport.cli.summary import open_path
 from rocreport.errors import InputError
-from tests.audit.forgery import editing, reseal, unpack
+from tests.audit.forgery import reseal, unpack
 from tests.project import STUDY, contents, rocreport, succeed, write_study
 
 
@@ -25,9 +25,6 @@ def test_an_earlier_audit_folder_goes_only_if_unedited(tmp_path):
     assert {path.name for path in folder.iterdir()} == {"manifest.json", "results.json"}
     assert b"data.csv" not in (folder / "manifest.json").read_bytes()
     assert "Verdict: identical" in succeed(tmp_path, "verify", folder, "--study", "study.yaml")
-    with editing(folder / "manifest.json") as manifest:
-        del manifest["versions"]["pypdf"]
-    assert "pypdf was not recorded" in succeed(tmp_path, "verify", folder, "--study", "study.yaml")
 
 
 def test_a_personal_column_in_another_sheet_stops_an_archive(tmp_path):

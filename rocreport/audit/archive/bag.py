@@ -11,7 +11,7 @@ STUDY, DATA_STEM, TEMPLATES, FONTS = (INPUTS + name for name in ("study.yaml", "
 JOINED = f"{INPUTS}joined/"
 R_SCRIPT, REQUIREMENTS = f"{PAYLOAD}check.R", f"{PAYLOAD}requirements.txt"
 # An archive without data has no audit folder, and its manifest holds only what may be published.
-PUBLIC_MANIFEST = f"{PAYLOAD}manifest.json"
+MANIFEST_WITHOUT_DATA = f"{PAYLOAD}manifest.json"
 
 
 def tag_files(report_id: str, payload: Mapping[str, str], payload_bytes: int) -> dict[str, bytes]:

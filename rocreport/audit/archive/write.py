@@ -76,7 +76,7 @@ def _write_payload(
         rest[bag.R_SCRIPT] = r_script(analysed)
     else:
         manifest = manifest.public()
-        rest = {bag.PUBLIC_MANIFEST: manifest.to_bytes()}
+        rest = {bag.MANIFEST_WITHOUT_DATA: manifest.to_bytes()}
     payload = add(rest | {bag.REQUIREMENTS: requirements(), bag.PAYLOAD + wheel_name(VERSION): wheel()})
     return manifest, payload | {bag.OUTPUT + name: digest for name, digest in outputs.items()}
 

@@ -15,7 +15,7 @@ from rocreport.build.formats import AUDIT, DOCUMENTS, PDF, RESULTS, STUDY_COPY
 from rocreport.build.manifest import Manifest
 
 _PIN = re.compile(r"([\w.-]+)==([\w.+!-]+)")
-_OXUM = re.compile(rb"Payload-Oxum: \d+\.\d+")
+_PAYLOAD_SIZE = re.compile(rb"Payload-Oxum: \d+\.\d+")
 # The report and the README print the versions that are claimed, so a claim must have no room for a sentence.
 _VERSION = re.compile(r"\d+(\.\d+){0,3}(\.?(a|b|rc|dev|post)\d+)*(\+| without its subsetter)?")
 _ANY_VERSION = re.compile(r"[\w.+!-]{1,40}( [\w-]{1,20}| without its subsetter)?")
@@ -47,7 +47,8 @@ def _check_versions(bundle: Bundle, findings: Findings) -> None:
 def _check_bag(bundle: Bundle, findings: Findings) -> None:
     listed = bag.read_checksum_list(bundle.read(bag.PAYLOAD_LIST)) | bag.read_checksum_list(bundle.read(bag.TAG_LIST))
     _check_listed(bundle, listed, findings)
-    findings.broken += [f"{name} was added." for name in sorted(bundle.files.keys() - listed.keys() - {bag.TAG_LIST})]
+    unlisted = bundle.files.keys() - listed.keys() - {bag.TAG_LIST}
+    findings.broken += [f"{name} was added." for name in sorted(unlisted)]
 
 
 def _check_listed(bundle: Bundle, listed: Mapping[str, str], findings: Findings) -> None:
@@ -81,14 +82,16 @@ def _check_agreement(bundle: Bundle, manifest: Manifest, findings: Findings) -> 
         "data's hash": (manifest.inputs.data, manifest.inputs.joined) == (stamp.data_sha256, stamp.joined_sha256),
         "versions": stamp.versions.items() <= manifest.versions.items(),
     }
-    findings.altered += [
-        f"The manifest and {RESULTS} disagree on the {what}." for what in agreements if not agreements[what]
-    ]
+    for subject, agrees in agreements.items():
+        if not agrees:
+            findings.altered.append(f"The manifest and {RESULTS} disagree on the {subject}.")
     if manifest.inputs.study != manifest.outputs.get(STUDY_COPY):
         findings.altered.append(f"{STUDY_COPY} is not the study file that the manifest names.")
-    if len({manifest.outputs[name] for name in (RESULTS, AUDIT + RESULTS) if name in manifest.outputs}) > 1:
+    results_checksums = {manifest.outputs[name] for name in (RESULTS, AUDIT + RESULTS) if name in manifest.outputs}
+    if len(results_checksums) > 1:
         findings.altered.append(f"{RESULTS} and {AUDIT}{RESULTS} differ.")
-    if (manifest.study is None) == bundle.has_audit:
+    records_study = manifest.study is not None
+    if records_study != bundle.has_audit:
         findings.altered.append("The manifest's record of the study was added or removed.")
     with findings.noting_damage():
         if PDF in manifest.outputs and attached_results(bundle.read(bundle.prefix + PDF)) != bundle.results_json:
@@ -97,20 +100,19 @@ def _check_agreement(bundle: Bundle, manifest: Manifest, findings: Findings) -> 
 
 def check_archive_files(bundle: Bundle, manifest: Manifest, findings: Findings) -> None:
     """An auditor follows the README, and installs the source and the packages that it names."""
-    tags = bag.tag_files(manifest.report_id, {}, 0)
-    expected = {bag.README: readme(manifest), bag.DECLARATION: tags[bag.DECLARATION], bag.INFO: tags[bag.INFO]}
-    for name, content in expected.items():
-        if _OXUM.sub(b"", bundle.read(name)) != _OXUM.sub(b"", content):
-            findings.differs(name, same_release=bundle.is_this_release)
+    if bundle.is_this_release:
+        tags = bag.tag_files(manifest.report_id, {}, 0)
+        expected = {bag.README: readme(manifest), bag.DECLARATION: tags[bag.DECLARATION], bag.INFO: tags[bag.INFO]}
+        for name, content in expected.items():
+            if _PAYLOAD_SIZE.sub(b"", bundle.read(name)) != _PAYLOAD_SIZE.sub(b"", content):
+                findings.differs(name)
     _check_requirements(bundle, manifest, findings)
 
 
 def check_source(bundle: Bundle, findings: Findings) -> None:
     """Source that differs may be honest, since not every change to the code raises the version."""
     name = bag.PAYLOAD + wheel_name(bundle.release)
-    if not bundle.is_this_release:
-        findings.unchecked += [f"{name}, the source of another release."] if name in bundle.files else []
-    elif bundle.read(name) == wheel():
+    if bundle.read(name) == wheel():
         findings.checked.append(f"{name} is the source of this rocreport.")
     else:
         findings.cannot_check(

@@ -1,24 +1,23 @@
 """Renders the report again and compares each file: by its bytes, or under another toolchain by what it shows.
 
-What a file claims about its toolchain or release can turn a fault into "not checked", and never into a pass.
+What a file claims about its toolchain can turn a fault into "not checked", and never into a pass.
 """
 
 import json
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
+from rocreport.audit.archive import bag
 from rocreport.audit.bundle import Bundle
-from rocreport.audit.compare.files import mismatch, printed_text
+from rocreport.audit.compare.files import mismatch
 from rocreport.audit.compare.pdf_contents import pdf_creator
-from rocreport.audit.compare.records import compare_tables
-from rocreport.audit.compare.texts import replaced_number, unexplained_numbers
+from rocreport.audit.compare.tables import table_difference
 from rocreport.audit.findings import Findings
-from rocreport.audit.releases import MovedTables, moved_tables
+from rocreport.audit.r_script import r_script
 from rocreport.build.formats import (
     AUDIT,
-    DOCX,
     HTML,
     PDF,
     PLACES,
@@ -32,7 +31,7 @@ from rocreport.build.formats import (
 from rocreport.build.identity import other_versions, printed_versions, signature
 from rocreport.build.pipeline import Analysed, json_bytes
 from rocreport.build.render import render
-from rocreport.errors import InputError, OutputError
+from rocreport.errors import OutputError
 from rocreport.progress import Progress
 from rocreport.version import FORMAT
 
@@ -50,12 +49,10 @@ def toolchain_changes(bundle: Bundle) -> dict[str, str]:
         for name, version in bundle.versions.items()
         if version != current.get(name)
     }
-    if bundle.manifest and bundle.is_this_release and "pypdf" not in bundle.versions:
-        found["pypdf"] = f"pypdf was not recorded, and is {current['pypdf']} here."
     if bundle.kind == "pdf":
         creator = pdf_creator(bundle.read(PDF))
-        claimed = signature(current | bundle.versions)
-        if bundle.is_this_release and creator != claimed and re.fullmatch(r"rocreport \S+ \(toolchain \w+\)", creator):
+        is_signed = re.fullmatch(r"rocreport \S+ \(toolchain \w+\)", creator)
+        if bundle.is_this_release and is_signed and creator != signature(current | bundle.versions):
             found[_UNNAMED] = "The system, Pango or a minor library differs. A PDF does not say which."
     return found
 
@@ -70,7 +67,7 @@ def _versions_here(bundle: Bundle) -> dict[str, str]:
     return versions
 
 
-def same_toolchain_step(bundle: Bundle) -> str:
+def _same_toolchain_step(bundle: Bundle) -> str:
     if bundle.kind == "archive":
         return 'Unpack the archive, and follow "Rebuild the report" in its README.txt, which names the versions.'
     place = bundle.manifest_name if bundle.manifest else "its last section (the authors' archive has them all)"
@@ -78,13 +75,16 @@ def same_toolchain_step(bundle: Bundle) -> str:
 
 
 def check_rebuilt(bundle: Bundle, analysed: Analysed, findings: Findings, progress: Progress) -> None:
+    """For a report of this release whose numbers were found to follow from the inputs."""
+    if bundle.holds_data and bundle.read(bag.R_SCRIPT) != r_script(analysed):
+        findings.differs(bag.R_SCRIPT)
     # With the recorded provenance, the pages should read the same word for word.
     printed = {name: bundle.stamp.versions.get(name, version) for name, version in analysed.provenance.versions.items()}
     provenance = replace(analysed.provenance, report_id=bundle.stamp.report_id, versions=printed)
     analysed = replace(analysed, provenance=provenance)
     formats = {*formats_among(bundle.outputs), "json"}
     if analysed.inputs.templates and formats != {"json"}:
-        analysed = _check_templates(bundle, analysed, findings, progress)
+        analysed = _check_templates(analysed, findings, progress)
     rendered = render(analysed, formats | {"audit"} if bundle.has_audit else formats, progress)
     results_json = whole(rendered.files.pop(RESULTS))
     names = [name for name in bundle.outputs if name not in (STUDY_COPY, RESULTS, AUDIT + RESULTS)]
@@ -92,32 +92,22 @@ def check_rebuilt(bundle: Bundle, analysed: Analysed, findings: Findings, progre
         findings.cannot_check(f"The pages of {PDF}, since no PDF can be made here.", str(rendered.failure))
         names.remove(PDF)
     progress("Comparing the files", 0, 0)
-    if bundle.is_this_release:
-        changed = set(toolchain_changes(bundle))
-        if json.loads(results_json) != json.loads(bundle.results_json):
-            changed.add(_PROCESSOR)
-            findings.toolchain.append("Some numbers differ in their last digits, as they may on another computer.")
-        has_panel = any(test.model for test in analysed.results.study.tests)
-        _check_records(bundle, rendered.versions, findings)
-        _compare_files(bundle, names, rendered.files, changed, findings, has_panel=has_panel)
-    else:
-        moved = moved_tables(bundle.release, analysed.results)
-        _compare_with_another_release(bundle, names, rendered.files, moved, findings)
+    changed = set(toolchain_changes(bundle))
+    if json.loads(results_json) != json.loads(bundle.results_json):
+        changed.add(_PROCESSOR)
+        findings.toolchain.append("Some numbers differ in their last digits, as they may on another computer.")
+    has_panel = any(test.model for test in analysed.results.study.tests)
+    _check_records(bundle, rendered.versions, findings)
+    _compare_files(bundle, names, rendered.files, changed, findings, has_panel=has_panel)
     findings.compared = True
 
 
-def _check_templates(bundle: Bundle, analysed: Analysed, findings: Findings, progress: Progress) -> Analysed:
+def _check_templates(analysed: Analysed, findings: Findings, progress: Progress) -> Analysed:
     """Lists what the templates change, and gives what to rebuild from."""
     from rocreport.audit.checks.templates import check_templates
 
     without = replace(analysed, inputs=replace(analysed.inputs, templates={}))
-    try:
-        own, builtin = (whole(render(one, {"html"}, progress).files[HTML]) for one in (analysed, without))
-    except InputError:
-        if bundle.is_this_release:
-            raise
-        findings.unchecked.append("The study's own templates, which do not run in this release.")
-        return without
+    own, builtin = (whole(render(variant, {"html"}, progress).files[HTML]) for variant in (analysed, without))
     check_templates(own, builtin, findings)
     # Templates that leave no trace in the HTML must leave none in any other format.
     return without if own == builtin else analysed
@@ -131,12 +121,10 @@ def _check_records(bundle: Bundle, current: Mapping[str, str], findings: Finding
     if bundle.stamp.versions.keys() != printed_versions().keys():
         findings.altered.append(f"{RESULTS} does not name the programs that rocreport does.")
     if bundle.manifest:
-        lacking, strange = (
-            current.keys() - {*bundle.versions, "pypdf"},
-            bundle.versions.keys() - {*current, *_LAYOUT_LIBRARIES},
-        )
+        lacking = current.keys() - bundle.versions.keys()
+        unknown = bundle.versions.keys() - {*current, *_LAYOUT_LIBRARIES}
         findings.altered += [f"The manifest lacks the version of {name}." for name in sorted(lacking)]
-        findings.altered += [f"The manifest names {name}, which rocreport does not record." for name in sorted(strange)]
+        findings.altered += [f"The manifest names {name}, which rocreport does not record." for name in sorted(unknown)]
 
 
 def _compare_files(
@@ -150,37 +138,31 @@ def _compare_files(
 ) -> None:
     """`changed` names the parts of the toolchain that are said to differ. A panel's scores vary with the processor."""
     findings.altered += [f"{bundle.prefix}{name} was removed." for name in rebuilt if name not in bundle.outputs]
-    before = len(findings.unchecked)
+    unchecked_before = len(findings.unchecked)
     for name in names:
+        place = bundle.prefix + name
         with findings.noting_damage():
             if name not in rebuilt:
-                _fault(bundle.prefix + name, "", findings)
-            elif bundle.checksum(bundle.prefix + name) != checksum(rebuilt[name]):
-                if name.startswith(AUDIT):
-                    _compare_table(bundle, name, rebuilt[name], findings, exactly=not (changed or has_panel))
-                    if has_panel and not changed:
-                        findings.toolchain.append(
-                            "A panel's scores may differ in their last digits between processors."
-                        )
-                else:
-                    _compare_document(bundle, name, whole(rebuilt[name]), changed, findings)
-    if not (findings.broken or findings.altered or findings.unchecked[before:]):
+                findings.differs(place)
+            elif bundle.checksum(place) == checksum(rebuilt[name]):
+                continue
+            elif name.startswith(AUDIT):
+                _compare_table(bundle, place, rebuilt[name], findings, exactly=not (changed or has_panel))
+                if has_panel and not changed:
+                    findings.toolchain.append("A panel's scores may differ in their last digits between processors.")
+            else:
+                _compare_document(bundle, name, whole(rebuilt[name]), changed, findings)
+    if not (findings.broken or findings.altered or findings.unchecked[unchecked_before:]):
         compared = ", ".join(PLACES[name] for name in formats_among([*names, RESULTS]))
         how = "in their text, styles, fonts and drawings" if changed else "byte for byte"
         findings.checked.append(f"The rebuilt files match {how}: {compared}")
 
 
-def _compare_table(
-    bundle: Bundle, name: str, rebuilt: Content, findings: Findings, *, exactly: bool, moved: Collection[str] = ()
-) -> None:
-    place = bundle.prefix + name
+def _compare_table(bundle: Bundle, place: str, rebuilt: Content, findings: Findings, *, exactly: bool) -> None:
     with bundle.open(place) as file:
-        difference, other_columns = compare_tables(file, rebuilt, same_columns=bundle.is_this_release, moved=moved)
+        difference = table_difference(file, rebuilt)
     if difference or exactly:
-        _fault(place, difference, findings)
-    findings.unchecked += [
-        f'The column "{column}" of {place}, which this release lacks or works out anew.' for column in other_columns
-    ]
+        findings.differs(place, difference)
 
 
 def _compare_document(bundle: Bundle, name: str, rebuilt: bytes, changed: set[str], findings: Findings) -> None:
@@ -188,52 +170,12 @@ def _compare_document(bundle: Bundle, name: str, rebuilt: bytes, changed: set[st
     found = mismatch(name, bundle.read(place), rebuilt)
     if found is None:
         if not changed:
-            _fault(place, "", findings)
+            findings.differs(place)
     elif found.text or (found.labels and "Matplotlib" not in changed):
-        _fault(place, found.text or found.labels, findings)
+        findings.differs(place, found.text or found.labels)
     elif changed <= _DRAW_NOTHING:
-        _fault(place, "Its layout, fonts or drawings differ.", findings)
+        findings.differs(place, "Its layout, fonts or drawings differ.")
     else:
         labels = f" In a figure: {found.labels}" if found.labels else " No difference was found in its text."
         what = f"The layout, fonts or drawings of {place}, which differ from this toolchain's.{labels}"
-        findings.cannot_check(what, same_toolchain_step(bundle))
-
-
-def _compare_with_another_release(
-    bundle: Bundle, names: list[str], rebuilt: Mapping[str, Content], moved: MovedTables, findings: Findings
-) -> None:
-    """Its wording is not known, so only the audit tables and the decimals in its documents can be held to account."""
-    for name in names:
-        with findings.noting_damage():
-            if name in moved.files:
-                findings.unchecked.append(f"{bundle.prefix}{name}, which this release works out anew.")
-            elif name.startswith(AUDIT) and name in rebuilt:
-                _compare_table(bundle, name, rebuilt[name], findings, exactly=False, moved=moved.columns)
-            elif name in (PDF, HTML, DOCX):
-                found, expected = bundle.read(bundle.prefix + name), whole(rebuilt[name])
-                _compare_decimals(bundle, name, printed_text(name, found), printed_text(name, expected), findings)
-            elif not name.startswith((PLACES["tables"], PLACES["figures"])):
-                findings.differs(bundle.prefix + name, same_release=False)
-    formats = formats_among(names)
-    if "tables" in formats:  # they may be numbered anew, so they are read as one text
-        folder = PLACES["tables"]
-        found = b"\n".join(bundle.read(bundle.prefix + name) for name in sorted(names) if name.startswith(folder))
-        expected = b"\n".join(whole(rebuilt[name]) for name in sorted(rebuilt) if name.startswith(folder))
-        _compare_decimals(bundle, folder, printed_text(folder, found), printed_text(folder, expected), findings)
-    if "figures" in formats:
-        findings.unchecked.append("The figure files, which another release drew.")
-
-
-def _compare_decimals(bundle: Bundle, name: str, found: str, expected: str, findings: Findings) -> None:
-    results: set[float] = set()
-    json.loads(bundle.results_json, parse_float=lambda text: results.add(float(text)))
-    if replaced := replaced_number(found, expected, results):
-        _fault(bundle.prefix + name, replaced, findings)
-    else:
-        strange = unexplained_numbers(found, expected, results)
-        look = f" These numbers in it are not in its {RESULTS}: {', '.join(strange[:20])}" if strange else ""
-        findings.unchecked.append(f"The text and layout of {name}, which another release wrote.{look}")
-
-
-def _fault(place: str, difference: str, findings: Findings) -> None:
-    findings.altered.append(f"{place} is not what the inputs give. {difference}".strip())
+        findings.cannot_check(what, _same_toolchain_step(bundle))

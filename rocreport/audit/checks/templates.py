@@ -17,6 +17,7 @@ _NUMBERING = re.compile(
     r"\d+(?=</a>|</span>|\.</strong>|&ensp;)"
 )
 _STYLE = re.compile(r"<style\b.*?</style>", re.DOTALL)
+_EMBEDDED_FONT = "@font-face { font-family: rocreport-"
 _LEAST_SHARED = 0.6  # of its words, for a passage to count as an edit of another
 _LONGEST_QUOTE = 600
 
@@ -26,22 +27,23 @@ def check_templates(own: bytes, builtin: bytes, findings: Findings) -> None:
     if own == builtin:
         findings.checked.append("The study's templates change nothing in the built-in report.")
         return
-    theirs, ours = own.decode(), builtin.decode()
-    for old, new in _pairs(_passages(ours), _passages(theirs)):
+    own_page, builtin_page = own.decode(), builtin.decode()
+    for old, new in _pairs(_passages(builtin_page), _passages(own_page)):
         if old and new:
-            findings.altered += [
-                f'A template prints {b} in place of {a}, in "{_quote(new)}"' for a, b in _swaps(old, new)
-            ]
-            findings.departures.append(f'Changed: "{_quote(old)}" now reads "{_quote(new)}"')
+            for number, printed in _replaced_numbers(old, new):
+                findings.altered.append(f'A template prints {printed} in place of {number}, in "{_quote(new)}"')
+            findings.template_changes.append(f'Changed: "{_quote(old)}" now reads "{_quote(new)}"')
         else:
-            findings.departures.append(f'Added: "{_quote(new)}"' if new else f'Left out: "{_quote(old)}"')
-    their_styles, our_styles = _style_lines(theirs), _style_lines(ours)
-    findings.departures += [f"Style added: {_quote(line)}" for line in their_styles if line not in our_styles]
-    findings.departures += [f"Style left out: {_quote(line)}" for line in our_styles if line not in their_styles]
-    if SVG.findall(theirs) != SVG.findall(ours):
-        findings.departures.append("The figures differ, or are not all there.")
-    if _tags(theirs) != _tags(ours):
-        findings.departures.append("The markup differs, which can hide, move or add what is shown.")
+            findings.template_changes.append(f'Added: "{_quote(new)}"' if new else f'Left out: "{_quote(old)}"')
+    own_styles, builtin_styles = _style_lines(own_page), _style_lines(builtin_page)
+    added = [line for line in own_styles if line not in builtin_styles]
+    left_out = [line for line in builtin_styles if line not in own_styles]
+    findings.template_changes += [f"Style added: {_quote(line)}" for line in added]
+    findings.template_changes += [f"Style left out: {_quote(line)}" for line in left_out]
+    if SVG.findall(own_page) != SVG.findall(builtin_page):
+        findings.template_changes.append("The figures differ, or are not all there.")
+    if _tags(own_page) != _tags(builtin_page):
+        findings.template_changes.append("The markup differs, which can hide, move or add what is shown.")
     findings.cannot_check(
         "What the study's templates changed, which no calculation can confirm.",
         "Read each change above. For the report without them, remove report.templates from the study and build it.",
@@ -51,16 +53,15 @@ def check_templates(own: bytes, builtin: bytes, findings: Findings) -> None:
 def _passages(page: str) -> list[str]:
     """Each heading, paragraph, item and row of a table."""
     page = _NUMBERING.sub(r"\1#", SVG.sub("", page))
-    page = re.sub(r"<t[dh]\b[^<>]*>(<div>)?", " | ", re.sub(r"(</div>)?</t[dh]>|<br>", " ", page))
+    page = re.sub(r"(</div>)?</t[dh]>|<br>", " ", page)
+    page = re.sub(r"<t[dh]\b[^<>]*>(<div>)?", " | ", page)
     return plain_text(parse(page), "\n").split("\n")
 
 
 def _style_lines(page: str) -> list[str]:
     """Without the fonts, which follow from the text."""
     lines = "\n".join(_STYLE.findall(SVG.sub("", page))).splitlines()
-    return [
-        line.strip() for line in lines if line.strip() and not line.startswith("@font-face { font-family: rocreport-")
-    ]
+    return [line.strip() for line in lines if line.strip() and not line.startswith(_EMBEDDED_FONT)]
 
 
 def _tags(page: str) -> list[str]:
@@ -90,20 +91,18 @@ def _pairs(builtin: list[str], own: list[str]) -> Iterator[tuple[str, str]]:
         yield from (("", new) for new in waiting)
 
 
-def _swaps(old: str, new: str) -> Iterator[tuple[str, str]]:
+def _replaced_numbers(old: str, new: str) -> Iterator[tuple[str, str]]:
     """The numbers that stand between the same words in both passages, and differ by more than their rounding."""
     before, after = _TOKEN.findall(old), _TOKEN.findall(new)
     for start, own_start, size in SequenceMatcher(None, _words(old), _words(new), autojunk=False).get_matching_blocks():
         if size >= min(4, len(before)):
-            for a, b in zip(before[start : start + size], after[own_start : own_start + size], strict=True):
-                if a != b and not _same_but_for_rounding(a, b):
-                    yield a, b
+            for token, own_token in zip(before[start : start + size], after[own_start : own_start + size], strict=True):
+                if token != own_token and not _same_but_for_rounding(token, own_token):
+                    yield token, own_token
 
 
 def _same_but_for_rounding(*printed: str) -> bool:
     coarse, fine = sorted((text.replace(",", "").replace("−", "-") for text in printed), key=len)
-    if coarse.endswith("%") and not fine.endswith("%"):
-        return rounds_to(float(fine), coarse)
     value = float(fine.removesuffix("%"))
     return rounds_to(value / 100 if fine.endswith("%") else value, coarse)
 

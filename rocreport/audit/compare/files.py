@@ -10,7 +10,7 @@ from itertools import zip_longest
 
 from rocreport.audit.compare.pdf_contents import pdf_contents, pdf_text
 from rocreport.audit.compare.texts import text_difference
-from rocreport.audit.safe_zip import DamagedError, open_zip, reading
+from rocreport.audit.safe_zip import DamagedError, open_zip, unreadable_as_damage
 from rocreport.build.formats import DOCX, HTML, PDF
 
 SVG = re.compile(r"<svg\b.*?</svg>", re.DOTALL)
@@ -61,8 +61,9 @@ def _first_difference(found: str, expected: str) -> str:
     return text_difference(found, expected) or "Its spaces or line breaks differ."
 
 
-def _without_tags(markup: str) -> str:
-    return html.unescape(re.sub(r"<[^<>]*>", " ", markup))
+def _figure_labels(markup: str) -> str:
+    figures = "".join(SVG.findall(markup))
+    return html.unescape(re.sub(r"<[^<>]*>", " ", figures))
 
 
 def _pdf_mismatch(found: bytes, expected: bytes, *, is_figure: bool) -> Mismatch | None:
@@ -74,7 +75,8 @@ def _pdf_mismatch(found: bytes, expected: bytes, *, is_figure: bool) -> Mismatch
     body = text_difference(theirs.body, ours.body)
     if is_figure:
         return Mismatch(labels=body)
-    if needs_shaping(ours.body) and sorted("".join(theirs.body.split())) == sorted("".join(ours.body.split())):
+    their_letters, our_letters = (sorted("".join(text.body.split())) for text in (theirs, ours))
+    if needs_shaping(ours.body) and their_letters == our_letters:
         body = ""  # right-to-left text is stored line by line, so its order depends on where the lines break
     repeated = text_difference(" ".join(sorted(theirs.repeated)), " ".join(sorted(ours.repeated)))
     return Mismatch(body or repeated, text_difference(theirs.figures, ours.figures))
@@ -85,10 +87,10 @@ def _markup_mismatch(found: str, expected: str, *, is_figure: bool) -> Mismatch 
     (theirs, their_files), (ours, our_files) = _unpacked(found), _unpacked(expected)
     if (theirs, their_files) == (ours, our_files):
         return None
-    pages = SVG.sub("<svg>", theirs), SVG.sub("<svg>", ours)
-    if pages[0] != pages[1] and not is_figure:
-        return Mismatch(_first_difference(*pages))
-    return Mismatch(labels=text_difference(*(_without_tags("".join(SVG.findall(page))) for page in (theirs, ours))))
+    their_page, our_page = SVG.sub("<svg>", theirs), SVG.sub("<svg>", ours)
+    if their_page != our_page and not is_figure:
+        return Mismatch(_first_difference(their_page, our_page))
+    return Mismatch(labels=text_difference(_figure_labels(theirs), _figure_labels(ours)))
 
 
 def _unpacked(markup: str) -> tuple[str, list[object]]:
@@ -111,21 +113,21 @@ def _unpacked(markup: str) -> tuple[str, list[object]]:
 
 def _pixels(picture: bytes) -> object:
     """With its format, frames and metadata, which can change the colours or the orientation that a viewer shows."""
-    from PIL import Image
+    from PIL import ExifTags, Image
 
-    with reading("A picture"):
+    with unreadable_as_damage("A picture"):
         try:
             image = Image.open(io.BytesIO(picture), formats=("PNG", "TIFF"))
             pixels = image.tobytes()
         except (Image.DecompressionBombError, SyntaxError, ValueError) as error:
             raise OSError(error) from error
-        frames, orientation = getattr(image, "n_frames", 1), image.getexif().get(0x0112)
+        frames, orientation = getattr(image, "n_frames", 1), image.getexif().get(ExifTags.Base.Orientation)
         return image.format, image.mode, image.size, frames, orientation, image.info, image.getpalette(), pixels
 
 
 def _members(docx: bytes) -> dict[str, bytes]:
     archive = open_zip(io.BytesIO(docx), DOCX)
-    with reading(DOCX):
+    with unreadable_as_damage(DOCX):
         return {name: archive.read(name) for name in sorted(archive.namelist())}
 
 

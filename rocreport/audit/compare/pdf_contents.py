@@ -86,9 +86,8 @@ def _marked_text(page: "PageObject") -> dict[int | None, str]:
 
     def before(operator: bytes, operands: list[Any], *_: Any) -> None:
         if operator in (b"BDC", b"BMC"):
-            content_ids.append(
-                operands[-1].get("/MCID", content_ids[-1]) if isinstance(operands[-1], dict) else content_ids[-1]
-            )
+            properties = operands[-1] if isinstance(operands[-1], dict) else {}
+            content_ids.append(properties.get("/MCID", content_ids[-1]))
         elif operator == b"EMC" and len(content_ids) > 1:
             content_ids.pop()
 
@@ -143,18 +142,16 @@ def _walk(reader: "PdfReader") -> Iterator[object]:
             item = item.get_object()
         if isinstance(item, StreamObject):
             data = item.get_data()
-            parts = (
-                [] if data in results else _FONT_IN_USE.split(_SOFTWARE.sub(b"", data) if key == "/Metadata" else data)
-            )
-            yield [fonts.get(part, part) if at % 2 else part for at, part in enumerate(parts)]
+            shown_data = _SOFTWARE.sub(b"", data) if key == "/Metadata" else data
+            yield [] if data in results else _with_font_numbers(shown_data, fonts)
         if isinstance(item, dict):
             if "/FontDescriptor" in item:
                 yield _glyphs(item)
-            shown = [
-                name for name in item if name not in _STORAGE and (name, item[name]) != ("/Filter", "/FlateDecode")
-            ]
+            compression = ("/Filter", "/FlateDecode")
+            shown = [name for name in item if name not in _STORAGE and (name, item[name]) != compression]
             names = {fonts.get(name.encode(), name) if key == "/Font" else name: name for name in shown}
-            yield (order := sorted(names, key=repr))
+            order = sorted(names, key=repr)
+            yield order
             waiting.extend((names[name], item.raw_get(names[name])) for name in order)  # type: ignore[attr-defined]
         elif isinstance(item, list):
             yield "array", len(item)
@@ -165,6 +162,11 @@ def _walk(reader: "PdfReader") -> Iterator[object]:
             yield _SOFTWARE.sub(b"", str(item).encode())
         else:
             yield type(item).__name__, repr(item)
+
+
+def _with_font_numbers(stream: bytes, fonts: dict[bytes, int]) -> list[bytes | int]:
+    parts = _FONT_IN_USE.split(stream)  # every second part is a font's name
+    return [fonts.get(part, part) if index % 2 else part for index, part in enumerate(parts)]
 
 
 def _font_numbers(reader: "PdfReader") -> dict[bytes, int]:
@@ -194,8 +196,9 @@ def _glyphs(font: Any) -> object:
     glyphs: list[object] = [program["head"].unitsPerEm, _BITMAP_COLOUR_AND_HINT_TABLES.intersection(program.keys())]
     for first, widths in zip(font["/W"][::2], font["/W"][1::2], strict=True):
         for code in range(first, first + len(widths)):
-            name = names[code if table is None else int.from_bytes(table[2 * code : 2 * code + 2])]
-            shapes[name].draw(pen := DecomposingRecordingPen(shapes))
+            glyph_id = code if table is None else int.from_bytes(table[2 * code : 2 * code + 2])
+            name, pen = names[glyph_id], DecomposingRecordingPen(shapes)
+            shapes[name].draw(pen)
             hints = getattr(program["glyf"][name], "program", None) if "glyf" in program else None
             glyphs.append((pen.value, hints.getBytecode() if hints else b""))
     return glyphs
