@@ -206,7 +206,6 @@ class Source:
     separator: str | None = None
     sheet: str | None = None
     header_row: int | None = None
-    second_header_row: int | None = None
     columns: tuple[ColumnReading, ...] = ()
     skipped_rows: tuple[int, ...] = ()
     hidden_rows: int | None = 0

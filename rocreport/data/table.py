@@ -55,7 +55,7 @@ class DataColumn:
     `value_labels` go by the text of their codes, and `declared_missing` are the codes that the file itself marks as
     missing. `case_sensitive` has the `label_key` of the labels that the study tells apart by letter case. `whole` is
     the file's column, where this is a part of it. `periods`, such as months, are what its numbers stand for, where the
-    file shows them as dates that have no day. Others may have been `converted_to` "dates" or "hours".
+    file shows them as dates that have no day.
 
     A variable may settle its own `decimal` mark. One that `is_calculated` by a formula holds no missing-value codes,
     and has its numbers `unrounded` for later formulas, with yes as 1.
@@ -79,7 +79,6 @@ class DataColumn:
     pending: tuple[PendingFault, ...] = ()
     elsewhere: tuple[tuple[Origin, Ints], ...] = ()
     periods: str | None = None
-    converted_to: str | None = None
 
     def __len__(self) -> int:
         return len(self.row)

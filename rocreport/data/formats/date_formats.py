@@ -106,5 +106,4 @@ def as_displayed(column: DataColumn, program: str, display_format: str) -> DataC
         typed_column(column.name, column.origin, column.row, cells),
         value_labels={held[code]: label for code, label in column.value_labels.items() if code in held},
         declared_missing=frozenset(held[code] for code in column.declared_missing if code in held),
-        converted_to="hours" if isinstance(convert(0.0), float) else "dates",
     )

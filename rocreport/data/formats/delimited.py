@@ -67,9 +67,7 @@ def read_delimited(content: bytes, request: Request) -> DataTable:
     row = np.concatenate(line_blocks)
     text = {position: np.concatenate(cell_blocks.pop(position)) for position in list(cell_blocks)}
     columns = {name: DataColumn(tidy(header.names[at]), origin, row, text[at]) for name, at in positions.items()}
-    source = Source(
-        "delimited text", encoding, origin.separator, header_row=header.number, second_header_row=header.second_row
-    )
+    source = Source("delimited text", encoding, origin.separator, header_row=header.number)
     return row_filter.finish(DataTable(columns, row, origin, source, assumed, headings=header.names))
 
 

@@ -188,7 +188,6 @@ def _table(sheet: _Sheet, request: Request) -> DataTable:
         "workbook",
         sheet=sheet.cells.name,
         header_row=header.number,
-        second_header_row=header.second_row,
         hidden_rows=hidden_rows,
     )
     return row_filter.finish(DataTable(columns, row_numbers, header.origin, source, headings=header.names))

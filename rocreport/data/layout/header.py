@@ -25,8 +25,7 @@ Wanted = Mapping[str, KeyPath]
 class Header:
     """A row that may be the header. The data start after row or line `end`; `number` is where the header starts.
 
-    In a header of two rows, `full_names` has both parts of each name. Where it starts at the upper, the lower is its
-    `second_row`.
+    In a header of two rows, `full_names` has both parts of each name.
     """
 
     names: Sequence[str]
@@ -34,7 +33,6 @@ class Header:
     end: int = 0
     number: int | None = None
     full_names: Sequence[str] = ()
-    second_row: int | None = None
 
     @property
     def filled(self) -> set[int]:

@@ -289,7 +289,6 @@ class _Join:
             whole=None,
             elsewhere=(*earlier, (second.origin, second.row)),
             pending=(*first.pending, *second.pending, clash),
-            converted_to=first.converted_to or second.converted_to,
         )
 
     def _clashes(

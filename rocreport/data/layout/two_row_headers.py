@@ -99,5 +99,5 @@ def _joined(upper: Header, lower: Header, wanted: Wanted | None) -> Header:
         for (below, above), both in zip(parts, full, strict=True)
     ]
     is_lower_enough = upper.absent(wanted) and not lower.absent(wanted)
-    number, second_row = (lower.number, None) if is_lower_enough else (upper.number, lower.number)
-    return replace(lower, names=names, number=number, full_names=full, second_row=second_row)
+    number = lower.number if is_lower_enough else upper.number
+    return replace(lower, names=names, number=number, full_names=full)
