@@ -6,6 +6,7 @@ import platform
 import sys
 import zlib
 from collections.abc import Mapping
+from functools import cache
 from importlib import metadata
 from typing import Any
 
@@ -35,6 +36,7 @@ _OTHER_LIBRARIES = (
     "python-docx",
     "pyyaml",
 )
+_installed_version = cache(metadata.version)  # each look-up parses the package's whole description
 
 
 def resolved_study(inputs: Inputs) -> dict[str, Any]:
@@ -84,14 +86,14 @@ def joined_at(study: StudySettings, paths: Mapping[int, str]) -> list[dict[str, 
 
 def printed_versions() -> dict[str, str]:
     """Those that the report and results.json name."""
-    libraries = {name: metadata.version(name) for name in _PRINTED_LIBRARIES}
+    libraries = {name: _installed_version(name) for name in _PRINTED_LIBRARIES}
     return {"rocreport": VERSION, "Python": platform.python_version(), **libraries}
 
 
 def other_versions() -> dict[str, str]:
     """Those that only the manifest names. Pango and HarfBuzz join them where a PDF is made."""
     system = {"zlib": zlib.ZLIB_RUNTIME_VERSION, "platform": f"{sys.platform} {platform.machine()}"}
-    return {name: metadata.version(name) for name in _OTHER_LIBRARIES} | system
+    return {name: _installed_version(name) for name in _OTHER_LIBRARIES} | system
 
 
 def signature(versions: Mapping[str, str]) -> str:
