@@ -14,8 +14,8 @@ from typing import Any, Self
 import pandas as pd
 
 from rocreport.api.analysis import Analysis
-from rocreport.audit.changes import changes
-from rocreport.audit.personal import refuse_personal_columns
+from rocreport.audit.archive.personal_columns import refuse_personal_columns
+from rocreport.audit.compare.records import changes
 from rocreport.build.identity import joined_at, study_text
 from rocreport.build.inputs import Inputs, gather_inputs, read_file, read_inputs
 from rocreport.build.pipeline import Analysed, analyse_inputs, identified

@@ -6,11 +6,12 @@ import re
 import zipfile
 from contextlib import contextmanager
 
-from rocreport.audit.archive import readme
+from rocreport.audit.archive.write import readme
 from rocreport.build.manifest import Manifest
 from tests.project import contents, rocreport
 
 RESULTS, MANIFEST = "data/output/results.json", "data/output/audit/manifest.json"
+FIGURE_FILES = "report: {figures: {formats: [pdf, png, svg], dpi: 100}}\n"
 
 
 def verified(path, status, verdict, *options):
