@@ -1,9 +1,33 @@
 """The two ways in which a run fails without a fault of ours."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
 
 KeyPath = tuple[str | int, ...]
+Value = str | int | Sequence["Value"] | Mapping[str, "Value"] | None
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One change to a study file.
+
+    `key` is spelt in full, as `("tests", 0, "column")`, whatever shorthand the file uses. `set` writes `value` there,
+    with any sections that lead to it, and None leaves the key empty. `append` adds `value` to the list there as one
+    entry. `rename` makes `value` the key's name. `remove` takes no value.
+    """
+
+    action: Literal["set", "append", "rename", "remove"]
+    key: KeyPath
+    value: Value = None
+
+
+@dataclass(frozen=True)
+class Cure:
+    """One way out of a fault, labelled in the clinic's words. Only the user can know whether it is the true one."""
+
+    label: str
+    edits: tuple[Edit, ...]
 
 
 @dataclass(frozen=True)
@@ -17,6 +41,7 @@ class Fault:
     message: str
     place: str = ""
     key: KeyPath = ()
+    cures: tuple[Cure, ...] = field(default=(), compare=False)
 
     def __str__(self) -> str:
         return f"{self.place}: {self.message}" if self.place else self.message

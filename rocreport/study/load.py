@@ -41,7 +41,7 @@ class StudyFile:
 
 
 def parse_study(content: bytes, name: str) -> StudyFile:
-    text, encoding = _text(content, name)
+    text, encoding = study_text(content, name)
     document, lines, faults = read_yaml(text, name)
     refuse(garbled(text, encoding, name, printed=repr(document)))
     if not isinstance(document, dict):
@@ -85,7 +85,7 @@ def garbled(text: str, encoding: str, name: str, printed: str | None = None) -> 
         yield Fault(f"{message} Save it as UTF-8.", f"{name}, line {line}")
 
 
-def _text(content: bytes, name: str) -> tuple[str, str]:
+def study_text(content: bytes, name: str) -> tuple[str, str]:
     if len(content) > limits.STUDY_BYTES:
         raise InputError(Fault(f"The file is over the limit of {limits.STUDY_BYTES:,} bytes. {_START_ONE}", name))
     decoded = decode(content)

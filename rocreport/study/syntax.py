@@ -36,8 +36,7 @@ _ADVICE = (
 
 def read_yaml(text: str, name: str) -> tuple[Any, dict[KeyPath, int], list[Fault]]:
     """The document, the line of each key, and the faults that did not stop the reading. An empty value is None."""
-    text = re.sub(r"\r\n?", "\n", text)
-    text = _WIDE_SPACES.sub(lambda spaces: spaces[0].replace("\xa0", " "), text)
+    text = with_plain_spaces(text)
     reader = _YamlReader(text.expandtabs(4), name)
     try:
         return reader.document(), reader.lines, reader.faults
@@ -47,6 +46,11 @@ def read_yaml(text: str, name: str) -> tuple[Any, dict[KeyPath, int], list[Fault
         line = reader.text.count("\n", 0, error.position) + 1
         message = f"This line holds the control character U+{error.character:04X}. Retype the line."
         raise InputError(Fault(message, f"{name}, line {line}")) from None
+
+
+def with_plain_spaces(text: str) -> str:
+    """With Unix line endings, and without the no-break spaces that a word processor puts between YAML's signs."""
+    return _WIDE_SPACES.sub(lambda spaces: spaces[0].replace("\xa0", " "), re.sub(r"\r\n?", "\n", text))
 
 
 def _syntax_fault(error: yaml.MarkedYAMLError, text: str, name: str) -> Fault:
