@@ -15,8 +15,7 @@ from rocreport.data.layout.header import Header
 from rocreport.data.read import read_table
 from rocreport.data.review import points_to_check
 from rocreport.data.survey import Survey, survey_file
-from rocreport.data.table import Origin
-from rocreport.errors import Fault, InputError, OutputError
+from rocreport.errors import Fault, InputError, Origin, OutputError
 from rocreport.run import check_design
 from rocreport.study.draft import Draft, draft_text
 from rocreport.study.load import parse_study, validated

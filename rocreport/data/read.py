@@ -14,11 +14,11 @@ from rocreport.data.formats.encoding import refuse_garbled_labels
 from rocreport.data.formats.frames import read_frame
 from rocreport.data.layout.header import Header, Request
 from rocreport.data.layout.joining import one_row_each
-from rocreport.data.table import PASSWORD_ADVICE, DataTable, Origin
+from rocreport.data.table import PASSWORD_ADVICE, DataTable
 from rocreport.data.variables.columns import with_variables
 from rocreport.data.variables.definitions import definitions_of
 from rocreport.data.variables.identifier_uses import refuse_printed_identifiers
-from rocreport.errors import Fault, InputError, KeyPath
+from rocreport.errors import Fault, InputError, KeyPath, Origin
 from rocreport.study import limits
 from rocreport.study.columns import file_columns, formula_advice, named_labels
 from rocreport.study.model import StudySettings
@@ -81,7 +81,7 @@ def _joined(study: StudySettings, request: Request, index: int, content: bytes) 
     key, dataset = ("dataset", "join", index), study.dataset.of_joined(study.dataset.join[index])
     assert request.columns and dataset.id and study.dataset.id
     others = {name: at for name, at in request.columns.items() if name_key(name) != name_key(study.dataset.id)}
-    own = replace(request, dataset=dataset, columns={**others, dataset.id: ("dataset", "id")})
+    own = replace(request, dataset=dataset, columns={**others, dataset.id: ("dataset", "id")}, key=key)
     try:
         table = _checked(study.model_copy(update={"dataset": dataset}), read_tables(content, own)[0], own)
     except InputError as error:

@@ -4,6 +4,7 @@ import datetime
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from numbers import Real
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocreport.data.cohort import Source
-from rocreport.errors import Fault, InputError, refuse
+from rocreport.errors import Cells, Cure, Fault, InputError, Origin, refuse
 from rocreport.stats.arrays import Floats, Ints, Mask
 from rocreport.study import limits
 from rocreport.study.spelling import quoted
@@ -19,20 +20,9 @@ from rocreport.study.spelling import quoted
 TEXT = np.dtypes.StringDType()
 BLOCK = 50_000
 ROWS_AT_ONCE = 2_000
+_OTHER_ROWS = 5
 Texts = NDArray[Any]  # of `TEXT`
 PASSWORD_ADVICE = "The file is password-protected. Save a copy without the password."
-
-
-@dataclass(frozen=True)
-class Origin:
-    """Where cells lie: a file, perhaps with its sheet, whether it has lines or rows, and its separator."""
-
-    name: str
-    unit: str = "row"
-    separator: str | None = None
-
-    def at(self, row: int) -> str:
-        return f"{self.name}, {self.unit} {row}"
 
 
 @dataclass(frozen=True)
@@ -58,7 +48,7 @@ class DataColumn:
     file shows them as dates that have no day. Others may have been `converted_to` "dates" or "hours".
 
     A variable may settle its own `decimal` mark. One that `is_calculated` by a formula holds no missing-value codes,
-    and has its numbers `unrounded` for later formulas, with yes as 1.
+    and has its numbers `unrounded` for later formulas, with yes as 1. Any other variable has its `recode`.
 
     After a join, `row` is 0 where the file has none for a participant. If the column is in further files too,
     `elsewhere` has the origin and the row numbers of each.
@@ -76,6 +66,7 @@ class DataColumn:
     decimal: str | None = None
     is_calculated: bool = False
     unrounded: Floats | None = None
+    recode: Mapping[str, str] | None = None
     pending: tuple[PendingFault, ...] = ()
     elsewhere: tuple[tuple[Origin, Ints], ...] = ()
     periods: str | None = None
@@ -118,26 +109,32 @@ class DataColumn:
             return number_text(float(self.stored[index]))
         return "" if self.text is None else str(self.text[index])
 
-    def skip_advice(self, where: Mask) -> str:
-        """A sentence to add where a strange value stands once, at an end of the table, as a unit or a total would."""
+    def skipping(self, where: Mask) -> Iterator[Cure]:
+        """Where a strange value stands once, at an end of the table, as a unit or a total would."""
         every, rows = (self.whole or self).row, self.row[where]
-        at_an_end = len(rows) == 1 and rows[0] in (*every[:2], *every[-2:])
-        return " If the row is no participant, list its number under dataset.skip_rows instead." if at_an_end else ""
+        if len(rows) == 1 and rows[0] and rows[0] in (*every[:2], *every[-2:]):
+            yield self.origin.skipping(rows[0])
 
-    def fault(self, where: Mask | list[int], message: str) -> Fault:
-        """A fault at the first of these cells, which says where the others are."""
-        places = ((origin, row[where]) for origin, row in ((self.origin, self.row), *self.elsewhere))
-        origin, rows = next(
-            ((origin, row[row > 0]) for origin, row in places if row.any()), (self.origin, self.row[:0])
-        )
-        if not len(rows):
-            return Fault(
-                f"{message} (Someone in a joined table has no row here.)", f'{origin.name}, column "{self.name}"'
-            )
-        if len(rows) > 1:
-            others = ", ".join(map(str, rows[1:6])) + (f" and {len(rows) - 6:,} more" if len(rows) > 6 else "")
-            message += f" (Also {origin.unit}{'s' if len(rows) > 2 else ''} {others}.)"
-        return Fault(message, f'{origin.at(rows[0])}, column "{self.name}"')
+    def place_of(self, where: Mask | list[int]) -> Cells:
+        """After a join, each cell is in the first file that has a row for it."""
+        found, unplaced = [], np.ones(len(self.row[where]), bool)
+        for origin, row in ((self.origin, self.row), *self.elsewhere):
+            rows = row[where]
+            if len(own := rows[unplaced & (rows > 0)]):
+                found.append(Cells(origin, int(own[0]), self.name, own))
+            unplaced &= rows == 0
+        return replace(found[0], elsewhere=tuple(found[1:])) if found else Cells(self.origin, None, self.name)
+
+    def fault(self, where: Mask | list[int], message: str, cures: Iterable[Cure] = ()) -> Fault:
+        """A fault at these cells, whose message says where the first few are."""
+        place = self.place_of(where)
+        if not place.row:
+            message += " (Someone in a joined table has no row here.)"
+        elif others := list(islice(place.rows, 1, 1 + _OTHER_ROWS)):
+            unlisted = len(place.rows) - 1 - len(others)
+            numbers = ", ".join(map(str, others)) + (f" and {unlisted:,} more" if unlisted else "")
+            message += f" (Also {place.origin.unit}{'s' if len(others) > 1 else ''} {numbers}.)"
+        return Fault(message, place, cures=tuple(cures))
 
     def refuse(self, where: Mask, message: str) -> None:
         """Raises `fault` if there are any such cells."""

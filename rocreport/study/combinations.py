@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from rocreport.errors import Fault, KeyPath
+from rocreport.errors import Fault, KeyPath, dotted
 from rocreport.study.columns import given_keys, printed_columns, stard_columns, with_sources
 from rocreport.study.contents import omission_conflicts
 from rocreport.study.designs import design_conflicts
 from rocreport.study.index_tests import IndexTest
-from rocreport.study.messages import dotted
 from rocreport.study.model import StudySettings
 from rocreport.study.models import model_conflicts
 from rocreport.study.secondary import variant_of

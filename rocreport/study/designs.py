@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from rocreport.errors import Fault, KeyPath
+from rocreport.errors import Fault, KeyPath, dotted
 from rocreport.study.columns import given_keys, with_sources
-from rocreport.study.messages import dotted
 from rocreport.study.model import Analysis, State, StudySettings
 from rocreport.study.spelling import name_key, quoted
 

@@ -16,11 +16,12 @@ from typing import Any, Literal, get_args
 
 from ruamel.yaml import YAML, events, tokens
 
-from rocreport.errors import Edit, Fault, InputError, KeyPath, Value
+from rocreport.errors import Edit, Fault, InputError, KeyPath, Value, dotted
 from rocreport.study.fields import Shorthand
 from rocreport.study.load import study_text
-from rocreport.study.messages import dotted, section_at
+from rocreport.study.messages import section_at
 from rocreport.study.model import StudySettings
+from rocreport.study.spelling import cased_key, quoted
 from rocreport.study.syntax import read_yaml, with_plain_spaces
 
 _NAME = "The study file"
@@ -119,7 +120,7 @@ class _Text:
             parent.end = event.end_mark.index
 
     def after(self, edit: Edit) -> str:
-        """The text with this edit made. Where the file must first be spelt out further, that is done, and it retries."""
+        """The text with this edit made, and with any shorthand in its way spelt out."""
         adds = edit.action in ("set", "append")
         if self.root is None:
             return _Text(f"{self.text.lstrip()}{_inline(str(edit.key[0]))}:\n").after(edit) if adds else self.text
@@ -127,6 +128,10 @@ class _Text:
             if edit.key[:1] in (alias.key[:1], anchor[:1]):  # else one edit would change two places
                 return _Text(self._set(alias, self._value(alias))).after(edit)
         entry, rest = self._deepest(self.root, edit.key)
+        if edit.old is not None:
+            if rest or not (found := next(self._saying(edit.old, entry), None)):
+                raise InputError(Fault(f"{dotted(edit.key)} does not hold {quoted(edit.old)}.", key=edit.key))
+            entry = found
         if not rest and edit.action == "set":
             return self._set(entry, edit.value)
         if not rest and edit.action == "rename":
@@ -154,6 +159,12 @@ class _Text:
             elif not (is_list_of_one or is_shorthand):
                 return entry, key[depth:]
         return entry, ()
+
+    def _saying(self, text: str, entry: _Entry) -> Iterator[_Entry]:
+        if entry.kind == "text" and cased_key(self._value(entry)) == cased_key(text):
+            yield entry
+        for inner in entry.entries.values():
+            yield from self._saying(text, inner)
 
     def _value(self, entry: _Entry) -> Any:
         return reduce(getitem, entry.key, read_yaml(self.text, _NAME)[0])

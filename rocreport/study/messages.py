@@ -9,7 +9,7 @@ from pydantic import BaseModel, Tag, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
-from rocreport.errors import Fault, InputError, KeyPath
+from rocreport.errors import Cure, Edit, Fault, InputError, KeyPath, dotted
 from rocreport.study.spelling import nearest, quoted, suggestion
 
 _TAGS = ("<rule>", "<minimum>", "<value>", "<groups>", "<formula>")
@@ -25,7 +25,7 @@ def faults_of(error: ValidationError, model: type[BaseModel]) -> Iterator[Fault]
         if isinstance(cause, InputError):
             yield from (replace(fault, key=(*key, *fault.key)) for fault in cause.faults)
         elif problem["type"] == "extra_forbidden":
-            yield Fault(_unknown_key(problem, model), key=key)
+            yield Fault(_unknown_key(problem, model), key=key, cures=_renaming(problem, model))
         elif problem["type"] == "missing" and isinstance(key[-1], str):
             if problem["loc"] not in meant:
                 help_text = section_at(model, problem["loc"][:-1]).model_fields[key[-1]].description or ""
@@ -43,11 +43,6 @@ def faults_of(error: ValidationError, model: type[BaseModel]) -> Iterator[Fault]
 def _key(problem: ErrorDetails) -> KeyPath:
     """Without the tags, such as `<rule>`, that tell the forms of an entry apart."""
     return tuple(part for part in problem["loc"] if part not in _TAGS)
-
-
-def dotted(key: KeyPath) -> str:
-    """A key as the manual writes it. The line number says which entry of a list is meant."""
-    return ".".join(part for part in key if isinstance(part, str))
 
 
 def section_in(annotation: Any) -> type[BaseModel] | None:
@@ -83,6 +78,13 @@ def section_at(model: type[BaseModel], key: KeyPath) -> type[BaseModel]:
 
 def _meant(key: KeyPath, model: type[BaseModel]) -> KeyPath:
     return (*key[:-1], nearest(str(key[-1]), keys_of(section_at(model, key[:-1]))) or "")
+
+
+def _renaming(problem: ErrorDetails, model: type[BaseModel]) -> tuple[Cure, ...]:
+    meant = str(_meant(problem["loc"], model)[-1])
+    if not meant or ":" in str(problem["loc"][-1]):
+        return ()
+    return (Cure(f"{quoted(meant)} is meant", (Edit("rename", _key(problem), meant),), is_in_message=True),)
 
 
 def _homes(name: str, model: type[BaseModel], path: KeyPath = ()) -> Iterator[str]:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from rocreport.errors import Fault, InputError, KeyPath
+from rocreport.errors import Edit, Fault, InputError, KeyPath
 from rocreport.study.model import Secondary, State, StudySettings
 from rocreport.study.spelling import name_key, quoted
 from rocreport.study.stard import Stard
@@ -41,15 +41,26 @@ def blaming_secondary(study: StudySettings, index: int) -> Iterator[None]:
     """Turns the faults of a variant into those of its entry under `secondary`."""
     entry = study.secondary[index]
 
-    def moved(fault: Fault) -> Fault:
-        key: KeyPath = ()
-        match fault.key:
+    def own_key(key: KeyPath) -> KeyPath:
+        """Where the entry itself has what the variant has at `key`, or nothing if it is the main analysis's."""
+        match key:
+            case ("exclude",):
+                return key
             case ("exclude", int(place), *rest) if place >= len(study.exclude):
-                key = ("exclude", place - len(study.exclude), *rest)
-            case ("state", *_) if entry.state and (fault.key[1:2] != ("verified_by",) or entry.state.verified_by):
-                key = fault.key
+                return ("exclude", place - len(study.exclude), *rest)
+            case ("state", *_) if entry.state and (key[1:2] != ("verified_by",) or entry.state.verified_by):
+                return key
+        return ()
+
+    def moved_edit(edit: Edit) -> Edit:
+        return replace(edit, key=("secondary", index, *key)) if (key := own_key(edit.key)) else edit
+
+    def moved(fault: Fault) -> Fault:
         message = f"In the secondary analysis {quoted(entry.name)}: {fault.message}"
-        return replace(fault, message=message, key=("secondary", index, *key))
+        # An entry that names its tests numbers them afresh.
+        cures = (cure for cure in fault.cures if not entry.tests or all(edit.key[0] != "tests" for edit in cure.edits))
+        moved_cures = tuple(replace(cure, edits=tuple(map(moved_edit, cure.edits))) for cure in cures)
+        return replace(fault, message=message, key=("secondary", index, *own_key(fault.key)), cures=moved_cures)
 
     try:
         yield

@@ -1,15 +1,19 @@
 """The columns whose labels the study declares: the reference standard, and binary and ordinal tests."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rocreport.data.cells.labels import NO_RESULT, YES, LabelColumn, read_labels, refuse_merge_into_one
 from rocreport.data.cohort import Readings, Status, Truth
-from rocreport.errors import Fault, InputError, KeyPath
+from rocreport.data.cures import CuresOfValue, as_no_result, respelling
+from rocreport.data.table import DataColumn
+from rocreport.errors import Cure, Fault, InputError, KeyPath
 from rocreport.stats.arrays import Floats, Mask
 from rocreport.study.index_tests import IndexTest
 from rocreport.study.model import State
@@ -48,9 +52,29 @@ def read_ordinal(labels: LabelColumn, test: IndexTest, missing_codes: Sequence[s
     _refuse_overlap(labels, [*levels, indeterminate], key)
     unnamed = labels.groups(~np.any([*levels, indeterminate, labels.missing(missing_codes)], axis=0))
     if unnamed:
-        advice = "Add it to the test's levels or indeterminate, or to dataset.missing."
-        raise InputError(*_unnamed_faults(labels, unnamed, test.levels, "is not one of the levels.", advice))
+        cures = partial(_level_cures, labels.column, test, key)
+        problem = "is not one of the levels. If it is another, add it to the test's levels."
+        raise InputError(*_unnamed_faults(labels, unnamed, test.levels, problem, cures))
     return _readings(labels, np.select(levels, np.arange(len(levels), dtype=float).tolist(), np.nan), indeterminate)
+
+
+def _level_cures(column: DataColumn, test: IndexTest, key: KeyPath, label: str) -> Iterator[Cure]:
+    places = (f"below {quoted(test.levels[0])}", *(f"just above {quoted(level)}" for level in test.levels))
+    for index, place in enumerate(places):
+        levels = (*test.levels[:index], label, *test.levels[index:])
+        yield Cure.setting(f"It is a level, {place}", (*key, "levels"), levels, is_in_message=True)
+    yield from as_no_result(column, label, key)
+
+
+def _class_cures(column: DataColumn, declared: State | IndexTest, key: KeyPath, label: str) -> Iterator[Cure]:
+    is_state = isinstance(declared, State)
+    for side, presence in (("positive", "present"), ("negative", "absent")):
+        meaning = f"means that the condition is {presence}" if is_state else f"is a {side} result"
+        yield Cure.listing(f"{quoted(label)} {meaning}", (*key, side), label)
+    yield from as_no_result(column, label, key)
+    if isinstance(declared, State) or not declared.where:  # an exclusion cannot pick rows of a long layout
+        rule = {"column": declared.column, "values": label, "reason": f"{column.name} is {label}"}
+        yield Cure.listing("These people are excluded", ("exclude",), rule)
 
 
 def may_mean_no_result(key: str) -> bool:
@@ -68,7 +92,8 @@ def absent_label(labels: LabelColumn, label: str, missing_codes: Sequence[str], 
             f' For a threshold, define variables: {{met: {{formula: "{name} {threshold[1]} {threshold[2]}"}}}}, '
             "and use the column met, which holds yes or no."
         )
-    return Fault(f"No row has {quoted(label)} in column {quoted(labels.column.name)}. {holds}", key=key)
+    message = f"No row has {quoted(label)} in column {quoted(labels.column.name)}. {holds}"
+    return Fault(message, key=key, cures=respelling(label, present, key))
 
 
 def _readings(labels: LabelColumn, value: Floats, indeterminate: Mask) -> Readings:
@@ -85,22 +110,22 @@ def _two_classes(
     )
     _refuse_overlap(labels, [positive, negative, indeterminate], key)
     rest = ~(positive | negative | indeterminate | labels.missing(missing_codes))
-    unnamed = labels.groups(rest)
+    unnamed, cures = labels.groups(rest), partial(_class_cures, labels.column, declared, key)
     # A test may truly never be positive, but only naming every value shows that this is no misspelling.
     if (isinstance(declared, State) or unnamed) and not _is_in_file(labels, declared.positive, key):
         fault = absent_label(labels, declared.positive[0], missing_codes, (*key, "positive"))
         hint = (
             "" if isinstance(declared, State) else " If no result is positive, name the negative ones under negative."
         )
-        raise InputError(Fault(fault.message + hint, key=fault.key))
+        raise InputError(replace(fault, message=fault.message + hint))
     if not declared.negative and len(unnamed) == 1 and negative.sum() == 0:
         _refuse_misspelt(labels, declared.positive, missing_codes, (*key, "positive"), next(iter(unnamed)))
-        _refuse_doubtful_negative(labels, declared.positive, next(iter(unnamed)), rest)
+        _refuse_doubtful_negative(labels, declared.positive, next(iter(unnamed)), rest, cures)
         return [positive, rest, indeterminate]
     if not declared.negative and not unnamed and not indeterminate.any():
         _refuse_all_positive_by_case(labels, declared.positive, positive, (*key, "positive"))
     if unnamed:
-        raise InputError(*_undeclared(labels, unnamed, declared))
+        raise InputError(*_undeclared(labels, unnamed, declared, cures))
     return [positive, negative, indeterminate]
 
 
@@ -117,22 +142,24 @@ def _refuse_misspelt(
     for label in positives:
         if suggestion(label, [other]) and not _is_in_file(labels, [label], key):
             fault = absent_label(labels, label, missing_codes, key)
-            raise InputError(Fault(f"{fault.message} If not, name that value under negative.", key=key))
+            raise InputError(replace(fault, message=f"{fault.message} If not, name that value under negative."))
 
 
-def _refuse_doubtful_negative(labels: LabelColumn, positives: Sequence[str], other: str, cells: Mask) -> None:
+def _refuse_doubtful_negative(
+    labels: LabelColumn, positives: Sequence[str], other: str, cells: Mask, cures: CuresOfValue
+) -> None:
     """The one remaining value is taken as negative, so it must not look like the positive one, or like no result."""
     key, has_blanks = label_key(other), "" in labels.keys
     if like := next((label for label in positives if may_mean_the_same(label_key(label), key, has_blanks)), None):
-        doubt, home = f"may be another way of writing {quoted(like)}", "positive"
+        doubt = f"may be another way of writing {quoted(like)}"
     elif may_mean_no_result(key):
-        doubt, home = "may mean that there is no result", "indeterminate or dataset.missing"
+        doubt = "may mean that there is no result"
     else:
         return
-    message = f"{quoted(other)} would count as negative, but {doubt}. List it under {home}, or else under negative."
+    message = f"{quoted(other)} would count as negative, but {doubt}."
     if has_blanks:
         message += ' If a blank means negative, write negative: "".'
-    raise InputError(labels.column.fault(cells[labels.codes], message))
+    raise InputError(labels.column.fault(cells[labels.codes], message, cures(other)))
 
 
 def may_mean_the_same(positive: str, other: str, has_blanks: bool) -> bool:
@@ -164,30 +191,30 @@ def _refuse_all_positive_by_case(labels: LabelColumn, positives: Sequence[str], 
         refuse_merge_into_one(labels, cells, "List each spelling under positive or negative.", key)
 
 
-def _undeclared(labels: LabelColumn, unnamed: dict[str, list[int]], declared: State | IndexTest) -> list[Fault]:
-    owner = "state" if isinstance(declared, State) else "the test"
-    advice = f"under positive, negative or indeterminate in {owner}, or under dataset.missing or exclude."
+def _undeclared(
+    labels: LabelColumn, unnamed: dict[str, list[int]], declared: State | IndexTest, cures: CuresOfValue
+) -> list[Fault]:
     if declared.negative:
         named = (*declared.positive, *declared.negative, *declared.indeterminate)
-        return _unnamed_faults(labels, unnamed, named, "is a value that the study does not name.", f"List it {advice}")
+        return _unnamed_faults(labels, unnamed, named, "is a value that the study does not name.", cures)
     sizes = np.bincount(labels.codes)
-    rarest = min(unnamed.values(), key=lambda cells: sizes[cells].sum())
-    message = f"Besides the positive value, the column holds {listed(list(unnamed))}. List each of them {advice}"
-    return [_fault_at(labels, rarest, message)]
+    rarest = min(unnamed, key=lambda name: sizes[unnamed[name]].sum())
+    message = f"Besides the positive value, the column holds {listed(list(unnamed))}. Say what each of them means."
+    return [_fault_at(labels, unnamed[rarest], message, cures(rarest))]
 
 
 def _unnamed_faults(
-    labels: LabelColumn, unnamed: dict[str, list[int]], named: Sequence[str], problem: str, advice: str
+    labels: LabelColumn, unnamed: dict[str, list[int]], named: Sequence[str], problem: str, cures: CuresOfValue
 ) -> list[Fault]:
     return [
-        _fault_at(labels, cells, f"{quoted(name)} {problem}{suggestion(name, named)} {advice}")
+        _fault_at(labels, cells, f"{quoted(name)} {problem}{suggestion(name, named)}", cures(name))
         for name, cells in list(unnamed.items())[:_MOST_SHOWN]
     ]
 
 
-def _fault_at(labels: LabelColumn, cells: list[int], message: str) -> Fault:
+def _fault_at(labels: LabelColumn, cells: list[int], message: str, cures: Iterable[Cure]) -> Fault:
     rows = np.isin(labels.codes, cells)
-    return labels.column.fault(rows, message + labels.column.skip_advice(rows))
+    return labels.column.fault(rows, message, (*cures, *labels.column.skipping(rows)))
 
 
 def _refuse_overlap(labels: LabelColumn, classes: list[Mask], key: KeyPath) -> None:

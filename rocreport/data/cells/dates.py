@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocreport.data.cells.labels import LabelColumn
-from rocreport.errors import Fault, InputError
+from rocreport.errors import Cure, Fault, InputError
 from rocreport.stats.arrays import Floats, Ints, Mask
 from rocreport.study.spelling import quoted, tidy
 
@@ -33,6 +33,10 @@ _EPOCH = datetime.date(1970, 1, 1)
 # What databases and spreadsheets hold where there is no date. So is any day of the year 9999.
 _PLACEHOLDERS = ("0001-01-01", "1753-01-01", "1899-12-30", "1899-12-31", "1900-01-01")
 _ORDERS = {"dmy": "day", "mdy": "month"}
+_ORDER_CURES = {
+    order: Cure.setting(f"The {first} comes first", ("dataset", "date_order"), order)
+    for order, first in _ORDERS.items()
+}
 
 
 @dataclass(frozen=True)
@@ -68,11 +72,9 @@ def _refuse_year_first(labels: LabelColumn, cells: list[str]) -> None:
     """21-01-13 is a date from either end."""
     short = [at for at, cell in enumerate(cells) if _SHORT_YEAR.fullmatch(cell) and not any(map(str.isalpha, cell[:6]))]
     if short and all(_SHORT_YEAR_FIRST.fullmatch(cells[at]) for at in short):
-        message = (
-            f"{quoted(labels.cells[short[0]])} could have the year first or last. If it is last, set "
-            "dataset.date_order to dmy or mdy. If it is first, write it with four digits."
-        )
-        raise InputError(labels.column.fault(labels.codes == short[0], message))
+        problem = "could have the year first or last. If it is first, write it with four digits."
+        message = f"{quoted(labels.cells[short[0]])} {problem}"
+        raise InputError(labels.column.fault(labels.codes == short[0], message, _ORDER_CURES.values()))
 
 
 def day_number(cell: str, order: str | None = None, last_year: int = _LAST_YEAR) -> float:
@@ -103,8 +105,8 @@ def _order(labels: LabelColumn, cells: list[str], stated: str | None) -> str:
     shown_by = {"dmy" if a > 12 else "mdy": at for at, (a, b) in reversed(pairs.items()) if (a > 12) != (b > 12)}
     doubtful = [at for at, (a, b) in pairs.items() if a != b and max(a, b) <= 12]
 
-    def refusal(at: int, problem: str) -> InputError:
-        return InputError(labels.column.fault(labels.codes == at, f"{quoted(labels.cells[at])} {problem}"))
+    def refusal(at: int, problem: str, *cures: Cure) -> InputError:
+        return InputError(labels.column.fault(labels.codes == at, f"{quoted(labels.cells[at])} {problem}", cures))
 
     if len(shown_by) > 1:
         other = quoted(labels.cells[shown_by["dmy"]])
@@ -112,11 +114,12 @@ def _order(labels: LabelColumn, cells: list[str], stated: str | None) -> str:
     if not shown_by:
         if doubtful and not stated:
             problem = "could have the day or the month first, and no other cell of the column settles it."
-            raise refusal(doubtful[0], f"{problem} Set dataset.date_order to dmy or mdy.")
+            raise refusal(doubtful[0], problem, *_ORDER_CURES.values())
         return stated or "dmy"
     order, at = shown_by.popitem()
     if stated and stated != order:
-        raise refusal(at, f"has the {_ORDERS[order]} first, but dataset.date_order is {stated}. Correct one of them.")
+        problem = f"has the {_ORDERS[order]} first, but dataset.date_order is {stated}. Correct one of them."
+        raise refusal(at, problem, _ORDER_CURES[order])
     converted = [(int(found[2]), int(found[3])) for found in map(_YEAR_FIRST.fullmatch, cells) if found]
     if not doubtful and any(month != day for month, day in converted) and max(day for _, day in converted) <= 12:
         raise refusal(

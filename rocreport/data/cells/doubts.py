@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from rocreport.data.cells.identifiers import identifiers, missing_words, repeated_rows
+from rocreport.data.cells.identifiers import DIFFERENT_PEOPLE, identifiers, missing_words, repeat_cures, repeated_rows
 from rocreport.data.cells.numbers import read_numbers
+from rocreport.data.cures import as_missing
 from rocreport.data.table import DataColumn, number_text
-from rocreport.errors import Fault
+from rocreport.errors import Cure, Fault
 from rocreport.stats.arrays import Floats, Ints
 from rocreport.study.model import Dataset
 from rocreport.study.spelling import quoted
@@ -71,25 +72,27 @@ def code_among(name: str, distinct: Floats, rows: Ints, at: int) -> str:
 
 def code_faults(column: DataColumn, dataset: Dataset, indeterminate: Sequence[str]) -> Iterator[Fault]:
     for code, found in undeclared_codes(column, dataset, indeterminate).items():
-        yield Fault(
-            f"{found} If it stands for no value, list it under dataset.missing, which holds for every column, or under "
-            f"a test's indeterminate. If it is a result, write real_values: [{code}] under dataset.",
-            key=("dataset", "missing"),
+        rows = read_numbers(column, dataset, indeterminate).value == float(code)
+        message = (
+            f"{found} If it is a result, write real_values: [{code}] under dataset. If it means that a test gave no "
+            "usable result, list it under that test's indeterminate."
         )
+        is_real = Cure.listing("It is a result", ("dataset", "real_values"), code, is_in_message=True)
+        yield Fault(message, column.place_of(rows), ("dataset", "missing"), (*as_missing(column, code), is_real))
 
 
 def repeat_faults(column: DataColumn, dataset: Dataset) -> Iterator[Fault]:
     """A few values that fill many rows, as 0 and 1 under `patient`, are groups."""
     cells = identifiers(column)
-    cells = cells[~np.isin(cells, ["", "NA", "N/A", ".", "-", "–", "?", *missing_words(dataset.missing)])]
-    repeats = repeated_rows(cells)
-    different = len(cells) - sum(len(rows) - 1 for rows in repeats)
-    if repeats and (different > 10 or (different > 2 and 2 * different >= len(cells))):
-        name = quoted(column.name)
-        yield Fault(
-            f"Column {name} looks like an identifier, and has {different:,} different values in {len(cells):,} rows. "
-            f"Say under dataset what rows that share one are: cluster: {name} for a person's several results; "
-            f"id: {name} with layout: long for parts of one record; id: {name} alone to list the repeats, if they are "
-            "mistakes; or repeats: people if they are different people.",
-            key=("dataset", "repeats"),
+    named = np.flatnonzero(~np.isin(cells, ["", "NA", "N/A", ".", "-", "–", "?", *missing_words(dataset.missing)]))
+    repeats = repeated_rows(cells[named])
+    different = len(named) - sum(len(rows) - 1 for rows in repeats)
+    are_groups = different <= 2 or (different <= 10 and 2 * different < len(named))
+    if repeats and not are_groups:
+        message = (
+            f"Column {quoted(column.name)} looks like an identifier, and has {different:,} different values in "
+            f"{len(named):,} rows. Say what rows that share one are."
         )
+        mistakes = Cure.setting("They are mistakes, to be listed", ("dataset", "id"), column.name)
+        place = column.place_of(np.sort(named[np.concatenate(repeats)]).tolist())
+        yield Fault(message, place, ("dataset", "repeats"), (*repeat_cures(column), mistakes, DIFFERENT_PEOPLE))

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations, count, islice
 
 import numpy as np
@@ -10,11 +11,12 @@ from numpy.typing import NDArray
 
 from rocreport.data.cells.labels import distinct_cells, is_usual_missing
 from rocreport.data.table import BLOCK, DataColumn, number_text
-from rocreport.errors import InputError, refuse
+from rocreport.errors import Cure, Edit, InputError, refuse
 from rocreport.stats.arrays import Ints, Mask
 from rocreport.study.model import Dataset
 from rocreport.study.spelling import cased_key, listed, name_key, quoted
 
+DIFFERENT_PEOPLE = Cure.setting("They are all different people", ("dataset", "repeats"), "people")
 _MOST_SHOWN = 5
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?e\+\d\d")
 _PUNCTUATION = re.compile(r"[^\w\0]+|_")
@@ -102,14 +104,23 @@ def refuse_near_matches(column: DataColumn, dataset: Dataset) -> None:
 
 def refuse_repeats(column: DataColumn, cells: NDArray[np.object_]) -> None:
     repeats = [rows for rows in repeated_rows(cells) if cells[rows[0]] not in column.declared_missing]
-    advice = (
-        "If rows are eyes, lesions or visits of one person, set dataset.cluster. If they are parts of one record, set "
-        "dataset.layout to long. Otherwise remove the repeat."
-    )
     more = f" {len(repeats):,} identifiers are repeated in all." if len(repeats) > _MOST_SHOWN else ""
-    refuse(
-        column.fault(rows, (_case_clash(cells[rows]) or f"{quoted(cells[rows[0]])} is repeated. {advice}") + more)
-        for rows in repeats[:_MOST_SHOWN]
+    faults, cures = [], repeat_cures(column)
+    for rows in repeats[:_MOST_SHOWN]:
+        if clash := _case_clash(cells[rows]):
+            faults.append(column.fault(rows, clash + more))
+        else:
+            message = f"{quoted(cells[rows[0]])} is repeated. If that is a mistake, remove the repeat.{more}"
+            faults.append(column.fault(rows, message, cures))
+            cures = tuple(replace(cure, is_in_message=True) for cure in cures)  # once is enough
+    refuse(faults)
+
+
+def repeat_cures(column: DataColumn) -> tuple[Cure, ...]:
+    as_record = Edit("set", ("dataset", "id"), column.name), Edit("set", ("dataset", "layout"), "long")
+    return (
+        Cure.setting("The rows are eyes, lesions or visits of one person", ("dataset", "cluster"), column.name),
+        Cure("The rows are parts of one record", as_record),
     )
 
 
@@ -177,11 +188,10 @@ def _refuse_near_matches(
     for first, second in islice(_near_pairs(cells, absent), _MOST_SHOWN):
         (earlier, there), (later, here) = found(first), found(second)
         message = (
-            f"{quoted(cells[second])} is {quoted(cells[first])} in {earlier.fault(there, '').place}, but for zeros "
-            "or punctuation. If they are the same, write them alike. If all such pairs are different people, add "
-            "repeats: people under dataset."
+            f"{quoted(cells[second])} is {quoted(cells[first])} in {earlier.place_of(there)}, but for zeros "
+            "or punctuation. If they are the same, write them alike."
         )
-        faults.append(later.fault(here, message))
+        faults.append(later.fault(here, message, [DIFFERENT_PEOPLE]))
     refuse(faults)
 
 

@@ -1,9 +1,11 @@
 """Reads a column, or a numeric test, as numbers, with its missing, indeterminate and censored results."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress
+from functools import partial
+from itertools import compress, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +13,14 @@ from numpy.typing import NDArray
 from rocreport.data.cells.labels import NO_RESULT, is_usual_missing, read_labels
 from rocreport.data.cells.numerals import DECIMAL_MARKS, decimal_mark, read_numeral
 from rocreport.data.cohort import Status
+from rocreport.data.cures import CuresOfValue, as_missing, as_no_result
 from rocreport.data.table import DataColumn, number_text
-from rocreport.errors import Fault, InputError, KeyPath, refuse
+from rocreport.errors import Cure, Edit, Fault, InputError, KeyPath, refuse
 from rocreport.stats.arrays import Floats, Mask
 from rocreport.study import limits
 from rocreport.study.index_tests import IndexTest
 from rocreport.study.model import Dataset
-from rocreport.study.spelling import label_key, quoted
+from rocreport.study.spelling import label_key, quoted, tidy
 
 _DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}.*|\d{1,2}[-. ]+[a-zä]{3}(-\d+)?|[a-zä]{3}[- ]\d\d|.*\d:\d\d:\d\d.*")
 _NOT_PLAIN = {
@@ -31,6 +34,7 @@ _BEYOND_RANGE = re.compile(
 _TITRE = re.compile(r"([<>]=?)? ?1 ?[:/] ?(\d+)")
 _ABOVE_RANGE = re.compile(r">|above|over|ulo|tntc")
 _BELOW_RANGE = re.compile(r"<|below|under|b?l?lo[dq]|b(oq|lq|ld|dl|ql)")
+_NO_AMPLIFICATION = re.compile(r"undet(\.|erm|$)|no (ct|cq|amp)")
 _UNREADABLE = -1
 _MOST_WORDS = 8
 _CELL = np.dtype([("value", "f8"), ("status", "i1"), ("censored", "i1"), ("percent", "?")])
@@ -40,10 +44,6 @@ _UNIT_ADVICE = "Keep any < or >, and convert the numbers if their units differ."
 _SIDE_ADVICE = (
     'Write "> LIMIT" where such a result lies above every number, as an undetected Ct value does, '
     'and "< LIMIT" where it lies below, as an undetected concentration does.'
-)
-_WORD_ADVICE = (
-    "If it means that the test gave no usable result, list it under the test's indeterminate; "
-    "if the test was not done, under dataset.missing."
 )
 
 
@@ -87,22 +87,24 @@ class NumberColumn:
 
     def faults_in(self, rows: Mask, advice: str) -> list[Fault]:
         arrays = self.value[rows], self.status[rows], self.censored[rows], self.percent[rows]
-        return NumberColumn(self.column.only(rows), *arrays, self.mark)._faults(advice, finite=True)
+        part = NumberColumn(self.column.only(rows), *arrays, self.mark)
+        return part._faults(advice, finite=True, cures=self.as_missing)
 
-    def checked(self, advice: str, *, finite: bool = True) -> "NumberColumn":
-        """Refuses what is not a number. `advice` says what else a word could be declared as."""
-        refuse(self._faults(advice, finite))
+    def as_missing(self, cell: str) -> Iterator[Cure]:
+        return as_missing(self.column, cell)
+
+    def checked(self, advice: str, *, finite: bool = True, cures: CuresOfValue | None = None) -> "NumberColumn":
+        """Refuses what is not a number. `advice` says what else a word could be declared as, and so do its `cures`."""
+        refuse(self._faults(advice, finite, cures))
         return self
 
-    def _faults(self, advice: str, finite: bool) -> list[Fault]:
-        faults = self._word_faults(advice) if self.unreadable.any() else []
+    def _faults(self, advice: str, finite: bool, cures: CuresOfValue | None) -> list[Fault]:
+        faults = list(self._word_faults(advice, cures)) if self.unreadable.any() else []
         if finite and (infinite := np.abs(self.value) >= 10.0**limits.NUMBER_EXPONENT).any():
-            cell = quoted(self.column.cell(int(infinite.argmax())))
+            cell = self.column.cell(int(infinite.argmax()))
             bound = ">1000" if self.value[infinite.argmax()] > 0 else "<-1000"
-            message = (
-                f"{cell} is infinite, or too large. Write a bound such as {bound}, or list it under dataset.missing."
-            )
-            faults.append(self.column.fault(infinite, message))
+            message = f"{quoted(cell)} is infinite, or too large. If it is a result, write a bound such as {bound}."
+            faults.append(self.column.fault(infinite, message, as_missing(self.column, cell)))
         bare = ~self.percent & (np.abs(self.value) > 0) & np.isfinite(self.value) if self.percent.any() else None
         largest_fraction = 1 if self.column.stored is None else 2  # a workbook stores 120% as 1.2
         if bare is not None and bare.any() and np.median(np.abs(self.value[bare])) <= largest_fraction:
@@ -110,15 +112,18 @@ class NumberColumn:
             faults.append(self.column.fault(bare, message))
         return faults
 
-    def _word_faults(self, advice: str) -> list[Fault]:
+    def _word_faults(self, advice: str, cures: CuresOfValue | None) -> Iterator[Fault]:
+        """One for each word, and one for all the cells of a kind, such as dates."""
         words = read_labels(self.column.only(self.unreadable))
-        faults: dict[str, Fault] = {}
+        kinds: defaultdict[str, list[int]] = defaultdict(list)
         for index, cell in enumerate(words.cells[:1000]):
-            kind, message = self._diagnosis(cell, advice)
-            if kind not in faults and len(faults) < _MOST_WORDS:
-                rows = words.codes == index
-                faults[kind] = words.column.fault(rows, f"{quoted(cell)} {message}{words.column.skip_advice(rows)}")
-        return list(faults.values())
+            kinds[self._diagnosis(cell, advice)[0]].append(index)
+        for cells in islice(kinds.values(), _MOST_WORDS):
+            cell, rows = words.cells[cells[0]], np.isin(words.codes, cells)
+            kind, problem = self._diagnosis(cell, advice)
+            meanings = cures(tidy(cell)) if cures and kind in (label_key(cell), "<unit>") else ()
+            message = f"{quoted(cell)} {problem}".rstrip()
+            yield words.column.fault(rows, message, (*meanings, *words.column.skipping(rows)))
 
     def _diagnosis(self, cell: str, advice: str) -> tuple[str, str]:
         if _DATE.fullmatch(label_key(cell)):
@@ -133,9 +138,7 @@ class NumberColumn:
                 f"a decimal {DECIMAL_MARKS[self.mark]}. Use one mark throughout."
             )
         if _BEYOND_RANGE.fullmatch(label_key(cell)):
-            is_high = re.match(r"undet(\.|erm|$)|no (ct|cq|amp)", label_key(cell)) or _ABOVE_RANGE.match(
-                label_key(cell)
-            )
+            is_high = _NO_AMPLIFICATION.match(label_key(cell)) or _ABOVE_RANGE.match(label_key(cell))
             limit = '"> LIMIT"' if is_high else '"< LIMIT"'
             names_side = _ABOVE_RANGE.match(label_key(cell)) or _BELOW_RANGE.match(label_key(cell))
             advice = advice if names_side else f"{_SIDE_ADVICE} {advice}"
@@ -225,8 +228,34 @@ def read_results(column: DataColumn, test: IndexTest, dataset: Dataset, key: Key
             'Titres and grades can be given numbers with recode, under variables: {"<1:40": "< 40", "1:40": 40}.'
         )
         raise InputError(Fault(message, key=(*key, "direction")))
-    refuse_undeclared_codes(numbers)
-    return numbers.checked(_WORD_ADVICE)
+    refuse_undeclared_codes(numbers, partial(as_no_result, column, key=key))
+    return numbers.checked("", cures=partial(_result_cures, numbers, test, key))
+
+
+def _result_cures(numbers: NumberColumn, test: IndexTest, key: KeyPath, cell: str) -> Iterator[Cure]:
+    """The data do not say where the measuring range ends. Just beyond every number, a result has the same rank."""
+    measured = numbers.value[np.isfinite(numbers.value)]
+    unit = "%" if numbers.percent.any() else ""
+    for side, sign, extreme, opposite in (("below", "<", np.min, _ABOVE_RANGE), ("above", ">", np.max, _BELOW_RANGE)):
+        if len(measured) and not opposite.match(label_key(cell)):
+            bound = f"{sign} {extreme(measured):.15g}{unit}"
+            edits = tuple(_recoding(numbers.column, test, key, cell, bound))
+            yield Cure(f"It is a result {side} every number ({bound})", edits, is_in_message=True)
+    yield from as_no_result(numbers.column, cell, key)
+
+
+def _recoding(column: DataColumn, test: IndexTest, key: KeyPath, old: str, new: str) -> Iterator[Edit]:
+    """Adds to the test's variable where that passes `old` through, and otherwise gives the test a variable."""
+    name = column.name
+    if column.recode is None or old in column.recode.values():
+        name = f"{test.name} recoded"
+        yield Edit("set", ("variables", name, "from"), test.column)
+        yield Edit("set", (*key, "column"), name)
+        yield Edit("set", (*key, "name"), test.name)
+        if test.where:
+            yield Edit("set", ("variables", name, "where"), test.where)
+            yield Edit("remove", (*key, "where"))
+    yield Edit("set", ("variables", name, "recode", old), new)
 
 
 def _refuse_encoded_numbers(column: DataColumn, key: KeyPath) -> None:
@@ -241,12 +270,12 @@ def _refuse_encoded_numbers(column: DataColumn, key: KeyPath) -> None:
             raise InputError(Fault(message, key=key))
 
 
-def refuse_undeclared_codes(numbers: NumberColumn) -> None:
+def refuse_undeclared_codes(numbers: NumberColumn, cures: CuresOfValue) -> None:
     """People often label 999 "Not done" and never declare it missing."""
     column = numbers.column
     codes = {code: label for code, label in column.value_labels.items() if NO_RESULT.fullmatch(label_key(label))}
     refuse(
-        column.fault(numbers.value == value, f"{code} has the label {quoted(codes[code])}. {_WORD_ADVICE}")
+        column.fault(numbers.value == value, f"{code} has the label {quoted(codes[code])}.", cures(code))
         for value in (np.unique(numbers.value).tolist() if codes else ())
         if (code := number_text(value)) in codes
     )

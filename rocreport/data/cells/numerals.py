@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rocreport.data.table import DataColumn, number_text
-from rocreport.errors import InputError
+from rocreport.errors import Cure, InputError
 from rocreport.study.spelling import plain_signs, quoted
 
 DECIMAL_MARKS = {".": "point", ",": "comma"}
+_DECIMAL_KEY = ("dataset", "decimal")
 _MOST_CODES = 20
 
 
@@ -104,22 +105,17 @@ def _lists_of_codes(column: DataColumn) -> list[str]:
 
 
 def _refuse_lists(column: DataColumn, lists: list[str]) -> None:
-    assert column.text is not None
-    found = np.isin(np.strings.strip(column.text), lists)
-    if found.any():
+    if column.text is not None and (found := np.isin(np.strings.strip(column.text), lists)).any():
         cell = column.cell(int(found.argmax())).strip()
         message = (
             f"{quoted(cell)} could be the number {cell.replace(',', '.')}, or a list of the codes "
-            f"{cell.replace(',', ' and ')}. If it is a list, keep one code in each cell. If it is a number, set "
-            'dataset.decimal to ",".'
+            f"{cell.replace(',', ' and ')}. If it is a list, keep one code in each cell."
         )
-        raise InputError(column.fault(found, message))
+        raise InputError(column.fault(found, message, [Cure.setting("It is a number", _DECIMAL_KEY, ",")]))
 
 
 def _either_way(column: DataColumn, cell: str) -> InputError:
-    point, comma = (numeral.value for mark in DECIMAL_MARKS if (numeral := read_numeral(cell, mark)))
-    message = (
-        f"{quoted(cell)} could be {point:g} or {comma:g}, and no other cell of the column settles it. "
-        f'Set dataset.decimal to "." for {point:g}, or to "," for {comma:g}.'
-    )
-    return InputError(column.fault(np.asarray(column.text == cell), message))
+    readings = {mark: f"{numeral.value:g}" for mark in DECIMAL_MARKS if (numeral := read_numeral(cell, mark))}
+    message = f"{quoted(cell)} could be {' or '.join(readings.values())}, and no other cell of the column settles it."
+    cures = (Cure.setting(f"It is {number}", _DECIMAL_KEY, mark) for mark, number in readings.items())
+    return InputError(column.fault(np.asarray(column.text == cell), message, cures))

@@ -27,8 +27,8 @@ _STATUS_KEY, _CHOICE_KEY = "\0status", "\0choice"
 class CheckboxRequest(Request):
     """Also gets, for each checkbox that the study names, its form's status and the other choices of its question."""
 
-    def positions(self, header: Header, advice: str = "") -> dict[str, int]:
-        positions = super().positions(header, advice)
+    def positions(self, header: Header) -> dict[str, int]:
+        positions = super().positions(header)
         for name in self.columns or ():
             if name in positions:
                 positions |= {name + key: at for key, at in _companions(header.names, positions[name])}

@@ -12,7 +12,7 @@ from operator import itemgetter
 import numpy as np
 
 from rocreport.data.cohort import Source
-from rocreport.data.formats.encoding import ENCODING_ADVICE
+from rocreport.data.formats.encoding import ENCODING_ADVICE, encoding_cures
 from rocreport.data.layout.header import Header, Request, Wanted, likeliest, looks_like_identifier
 from rocreport.data.layout.non_data_rows import RowFilter
 from rocreport.data.layout.two_row_headers import with_two_row_headers
@@ -21,13 +21,12 @@ from rocreport.data.table import (
     TEXT,
     DataColumn,
     DataTable,
-    Origin,
     Texts,
     check_row_count,
     is_empty,
     no_table,
 )
-from rocreport.errors import Fault, InputError, refuse
+from rocreport.errors import Fault, InputError, Origin, refuse
 from rocreport.stats.arrays import Ints
 from rocreport.study import limits
 from rocreport.study.load import decode
@@ -46,14 +45,15 @@ _MOST_STATES = 6
 
 
 def read_delimited(content: bytes, request: Request) -> DataTable:
-    dataset, origin = request.dataset, Origin(request.dataset.path, "line")
-    content, encoding = _as_utf8(content, dataset)
+    dataset, origin = request.dataset, Origin(request.dataset.path, "line", key=request.key)
+    content, encoding = _as_utf8(content, dataset, origin)
     assumed = None if dataset.encoding or encoding.startswith("UTF") else encoding
     header, separator = _find_header(content, origin, request.columns)
     origin = replace(origin, separator=SEPARATORS.get(separator, separator))
     request = request.narrowed(header)
-    may_be_garbled = assumed and not "".join(header.names).isascii()
-    request.positions(header, f" {ENCODING_ADVICE}" if may_be_garbled else "")
+    if assumed and not (names := " ".join(header.names)).isascii():
+        request.refuse_absent(header, f" {ENCODING_ADVICE}", encoding_cures(names.encode(assumed, "replace"), origin))
+    request.positions(header)
     check_row_count(content.count(b"\n") - header.end, origin)
     header = _with_row_names(content, separator, header, request)
     positions, row_filter = request.positions(header), RowFilter(header, request)
@@ -73,7 +73,7 @@ def read_delimited(content: bytes, request: Request) -> DataTable:
     return row_filter.finish(DataTable(columns, row, origin, source, assumed, headings=header.names))
 
 
-def _as_utf8(content: bytes, dataset: Dataset) -> tuple[bytes, str]:
+def _as_utf8(content: bytes, dataset: Dataset, origin: Origin) -> tuple[bytes, str]:
     """UTF-8 can be read line by line from the bytes, where `io.StringIO` would take four bytes for a letter."""
     try:
         decoded = (content.decode(dataset.encoding), dataset.encoding) if dataset.encoding else decode(content)
@@ -83,11 +83,11 @@ def _as_utf8(content: bytes, dataset: Dataset) -> tuple[bytes, str]:
             f"{dataset.path} is not text in {dataset.encoding}, first in line {line}. Correct dataset.encoding or, if "
             "it is right, retype that line."
         )
-        raise InputError(Fault(message, key=("dataset", "encoding"))) from None
+        raise InputError(Fault(message, key=("dataset", "encoding"), cures=encoding_cures(content, origin))) from None
     if decoded is None or "\0" in decoded[0]:
         cause = "it holds NUL bytes" if b"\0" in content else "it is not in UTF-8, UTF-16 or Windows-1252"
         message = f"The file cannot be read as text: {cause}. Save it as CSV UTF-8, or set dataset.encoding."
-        raise InputError(Fault(message, dataset.path))
+        raise InputError(Fault(message, dataset.path, cures=encoding_cures(content, origin)))
     text, encoding = decoded
     if encoding == "UTF-8":
         return content, encoding
@@ -268,8 +268,8 @@ def _fit_to_header(rows: Rows, lines: Ints, header: Header, separator: str) -> l
         for row, line in zip(rows, lines, strict=True):
             if len(row) > width and not is_empty(row[named - may_be_shifted :]):
                 problem = f"This row has more values ({len(row)}) than the header has names ({named})."
-                advice = "If the row is no data, list it under dataset.skip_rows."
-                faults.append(Fault(f"{problem} {_quote_it(separator)} {advice}", header.origin.at(line)))
+                skip = header.origin.skipping(line)
+                faults.append(Fault(f"{problem} {_quote_it(separator)}", header.origin.at(line), cures=(skip,)))
             elif separator == " " and sum(map(bool, row)) < named:
                 message = "This row lacks a value, and spaces cannot show which. Write NA in its place."
                 faults.append(Fault(message, header.origin.at(line)))

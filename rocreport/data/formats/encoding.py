@@ -1,5 +1,6 @@
 """Keeps text that may have been decoded wrongly out of the analysis and the report."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
@@ -8,7 +9,7 @@ import numpy as np
 
 from rocreport.data.cells.labels import LabelColumn, read_labels
 from rocreport.data.table import DataColumn, DataTable
-from rocreport.errors import Fault, refuse
+from rocreport.errors import Cure, Fault, Origin, refuse
 from rocreport.study.columns import named_columns, named_labels, printed_columns, with_sources
 from rocreport.study.model import StudySettings
 from rocreport.study.spelling import label_key, listed, name_key, plain_signs, quoted
@@ -17,6 +18,25 @@ ENCODING_ADVICE = (
     "The file is not Unicode, and was read as Windows-1252. If its letters look right, confirm that with "
     "dataset.encoding: windows-1252. If not, name its true encoding there, such as windows-1251, gbk or utf-8."
 )
+_SCRIPTS = {
+    "utf-8": "Unicode",
+    "windows-1252": "Western European",
+    "windows-1250": "Central European",
+    "windows-1251": "Cyrillic",
+    "gbk": "Chinese",
+    "shift_jis": "Japanese",
+}
+_BEYOND_ASCII = re.compile(r"\w{0,20}[^\0-\x7f]\w{0,20}")
+
+
+def encoding_cures(content: bytes, origin: Origin) -> tuple[Cure, ...]:
+    """Each common encoding in which these bytes are text, with a word as it would then read."""
+    cures = []
+    for encoding, script in _SCRIPTS.items():
+        with suppress(UnicodeError):
+            if b"\0" not in content and (word := _BEYOND_ASCII.search(content.decode(encoding))):
+                cures.append(Cure.setting(f"{script}, as in {quoted(word[0])}", (*origin.key, "encoding"), encoding))
+    return tuple(cures)
 
 
 def refuse_garbled_labels(study: StudySettings, table: DataTable) -> None:
@@ -49,10 +69,10 @@ def _is_ascii(column: DataColumn) -> bool:
 def _unconfirmed(labels: LabelColumn, spelt: set[str]) -> Iterator[Fault]:
     doubtful = [not plain_signs(label).isascii() and label_key(label) not in spelt for label in labels.spellings]
     if any(doubtful):
-        shown = listed(list(labels.groups(np.array(doubtful))), 5)
-        yield Fault(
-            f"Column {quoted(labels.column.name)} holds {shown}. {ENCODING_ADVICE}", key=("dataset", "encoding")
-        )
+        column, found = labels.column, list(labels.groups(np.array(doubtful)))
+        message = f"Column {quoted(column.name)} holds {listed(found, 5)}. {ENCODING_ADVICE}"
+        cures = encoding_cures(" ".join(found).encode("windows-1252", "replace"), column.origin)
+        yield Fault(message, column.place_of(np.array(doubtful)[labels.codes]), ("dataset", "encoding"), cures)
 
 
 def _mixed_encodings(labels: LabelColumn, known: set[str], encoding: str) -> Iterator[Fault]:
@@ -64,5 +84,7 @@ def _mixed_encodings(labels: LabelColumn, known: set[str], encoding: str) -> Ite
                     f"{quoted(cell)} is {quoted(meant)} in UTF-8, but the file was read as {encoding}. Set "
                     "dataset.encoding to utf-8, and retype any line that is then refused."
                 )
-                yield labels.column.fault(labels.codes == index, message)
+                key = (*labels.column.origin.key, "encoding")
+                cure = Cure.setting(f"It should read {quoted(meant)}", key, "utf-8", is_in_message=True)
+                yield labels.column.fault(labels.codes == index, message, [cure])
                 return

@@ -7,7 +7,8 @@ import numpy as np
 from rocreport.data.cohort import Source
 from rocreport.data.layout.header import Header, Request
 from rocreport.data.layout.non_data_rows import filter_rows
-from rocreport.data.table import DataColumn, DataTable, Origin, as_typed_in, check_row_count, typed_column
+from rocreport.data.table import DataColumn, DataTable, as_typed_in, check_row_count, typed_column
+from rocreport.errors import Origin
 from rocreport.stats.arrays import Ints
 
 if TYPE_CHECKING:
@@ -22,7 +23,9 @@ def read_frame(frame: "pd.DataFrame", request: Request) -> DataTable:
     names = [str(name) for name in frame.columns]
     in_index = any(str(name) in wanted for name in frame.index.names if name is not None)
     request = request.narrowed(Header(names, origin))
-    positions = request.positions(Header(names, origin), " For an index, call reset_index() first." if in_index else "")
+    if in_index:
+        request.refuse_absent(Header(names, origin), " For an index, call reset_index() first.")
+    positions = request.positions(Header(names, origin))
     row = np.arange(1, len(frame) + 1)
     columns = {name: _column(names[at], origin, row, frame.iloc[:, at]) for name, at in positions.items()}
     return filter_rows(DataTable(columns, row, origin, Source("DataFrame"), headings=names), request)

@@ -17,7 +17,6 @@ from rocreport.data.layout.non_data_rows import filter_rows
 from rocreport.data.table import (
     DataColumn,
     DataTable,
-    Origin,
     as_typed_in,
     cell_text,
     check_row_count,
@@ -25,7 +24,7 @@ from rocreport.data.table import (
     number_text,
     typed_column,
 )
-from rocreport.errors import Fault, InputError
+from rocreport.errors import Cure, Fault, InputError, Origin
 from rocreport.stats.arrays import Floats, Ints
 from rocreport.study import limits
 from rocreport.study.model import Dataset, StudySettings
@@ -46,7 +45,7 @@ _UNICODE_STATA = re.compile(rb"<stata_dta><header><release>(?!117)")
 
 
 def read_spss_stata_sas(content: bytes, request: Request, kind: str) -> DataTable:
-    dataset, origin = request.dataset, Origin(request.dataset.path)
+    dataset, origin = request.dataset, Origin(request.dataset.path, key=request.key)
     _, contents = _read(content, dataset, kind, metadataonly=True)
     check_row_count(contents.number_rows or 0, origin)
     if kind == "SAS transport":
@@ -192,4 +191,6 @@ def _refuse_unexplained_weight(weight: str | None, dataset: Dataset) -> None:
             f"of a table, and that many people were really tested, write count: {quoted(weight)}. To count each row "
             "once, save the file again after WEIGHT OFF."
         )
-        raise InputError(Fault(message, key=("dataset",)))
+        meanings = {"weight": "It holds sampling weights", "count": "It counts people who were really tested"}
+        cures = (Cure.setting(label, ("dataset", key), weight, is_in_message=True) for key, label in meanings.items())
+        raise InputError(Fault(message, key=("dataset",), cures=tuple(cures)))

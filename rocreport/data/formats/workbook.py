@@ -26,19 +26,17 @@ from rocreport.data.table import (
     ROWS_AT_ONCE,
     DataColumn,
     DataTable,
-    Origin,
     cell_text,
     damaged,
     is_empty,
     no_table,
     typed_column,
 )
-from rocreport.errors import Fault, InputError, refuse
+from rocreport.errors import Cure, Fault, InputError, Origin, refuse
 from rocreport.study import limits
 from rocreport.study.model import Dataset
 from rocreport.study.spelling import listed, name_key, quoted, suggestion, tidy
 
-_SHEET_KEY = ("dataset", "sheet")
 _UNSAVED = "This formula was saved without its result. Open the workbook in Excel, let it calculate, and save it."
 _DIGITS = 15
 
@@ -55,25 +53,22 @@ class _Sheet:
 
 
 def read_workbook(content: bytes, request: Request) -> DataTable:
-    dataset, wanted = request.dataset, request.columns
-    assert wanted
+    dataset = request.dataset
     with _opened(content, dataset.path) as (workbook, facts):
-        sheets = _likeliest(_sheets(workbook, facts, dataset, wanted), request)
+        sheets = _likeliest(_sheets(workbook, facts, request), request)
         if not sheets:
             raise no_table(dataset.path)
         if len(sheets) > 1 and not sheets[0].header.absent(request.narrowed(sheets[0].header).columns):
-            names = listed([sheet.cells.name for sheet in sheets])
-            message = (
-                f"In {dataset.path}, the sheets {names} all have the study's columns. Name one with dataset.sheet."
-            )
-            raise InputError(Fault(message, key=_SHEET_KEY))
+            names = [sheet.cells.name for sheet in sheets]
+            problem = f"In {dataset.path}, the sheets {listed(names)} all have the study's columns."
+            raise _choice_of_sheet(f"{problem} Name one with dataset.sheet.", names, request)
         return _table(sheets[0], request.narrowed(sheets[0].header))
 
 
 def read_each_sheet(content: bytes, dataset: Dataset) -> list[DataTable]:
     """With all its columns, for when there is no study yet."""
     with _opened(content, dataset.path) as (workbook, facts):
-        return [_table(sheet, Request(dataset)) for sheet in _sheets(workbook, facts, dataset, None)]
+        return [_table(sheet, Request(dataset)) for sheet in _sheets(workbook, facts, Request(dataset))]
 
 
 @contextmanager
@@ -104,20 +99,25 @@ def _load(workbook: CalamineWorkbook, facts: SheetFacts, origin: Origin, wanted:
     return _Sheet(cells, merges, unsaved, header, hidden_rows) if header else None
 
 
-def _sheets(
-    workbook: CalamineWorkbook, facts: dict[str, SheetFacts], dataset: Dataset, wanted: Wanted | None
-) -> Iterator[_Sheet]:
+def _choice_of_sheet(message: str, names: list[str], request: Request) -> InputError:
+    key = (*request.key, "sheet")
+    cures = tuple(Cure.setting(f"The data are in {quoted(name)}", key, name, is_in_message=True) for name in names)
+    return InputError(Fault(message, key=("dataset", "sheet"), cures=cures))
+
+
+def _sheets(workbook: CalamineWorkbook, facts: dict[str, SheetFacts], request: Request) -> Iterator[_Sheet]:
+    dataset = request.dataset
     names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if (typed := dataset.sheet) is not None:
         chosen = [name for name in names if name == typed] or [n for n in names if name_key(n) == name_key(typed)]
         if not chosen:
             message = f"{dataset.path} has no sheet {quoted(typed)}. Its sheets are {listed(names)}."
-            raise InputError(Fault(message + suggestion(typed, names), key=_SHEET_KEY))
+            raise _choice_of_sheet(message + suggestion(typed, names), names, request)
         names = chosen
     for name in names:
-        origin = Origin(f"{dataset.path}, sheet {quoted(name)}")
+        origin = Origin(dataset.path, sheet=name, key=request.key)
         known = facts.get(name, SheetFacts(dataset.path, name, is_inspected=False))
-        if sheet := _load(workbook, known, origin, wanted):
+        if sheet := _load(workbook, known, origin, request.columns):
             yield sheet
 
 

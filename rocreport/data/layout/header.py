@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from rocreport.data.cells.person_columns import must_not_repeat
-from rocreport.data.table import Origin
-from rocreport.errors import Fault, InputError, KeyPath, refuse
+from rocreport.data.cures import respelling
+from rocreport.errors import Cure, Edit, Fault, KeyPath, Origin, refuse
 from rocreport.study.model import Dataset
 from rocreport.study.spelling import label_key, listed, name_key, quoted, suggestion, tidy
 
@@ -69,12 +69,15 @@ class Header:
         alike = [index for index, other in enumerate(keys) if other == key]
         return [index for index in alike if tidy(self.names[index]) == tidy(name)] or alike
 
-    def absence(self, name: str, key: KeyPath, advice: str = "", variables: Iterable[str] = ()) -> Fault:
+    def absence(self, name: str, key: KeyPath, advice: str = "", variables: Sequence[str] = ()) -> Fault:
         names = [other for other in self.names if other.strip()]
         hint = suggestion(name, [*names, *variables]) or f" Its columns are {listed(names, 30)}."
         if key[:1] in _LISTS and "," in name:
             hint += " Put several columns in brackets: [a, b]."
-        return Fault(f"{self.origin.name} has no column {quoted(name)}.{hint}{advice}", key=key)
+        cures = respelling(name, [*names, *variables], key)
+        if key == ("dataset", "id") and cures:  # a joined table has its own
+            cures = (replace(cures[0], edits=(Edit("set", (*self.origin.key, "id"), cures[0].edits[0].value),)),)
+        return Fault(f"{self.origin.name} has no column {quoted(name)}.{hint}{advice}", key=key, cures=cures)
 
     def _repetition(self, name: str, found: list[int]) -> Fault:
         places = " and ".join(str(index + 1) for index in found[:5])
@@ -92,7 +95,7 @@ class Request:
     `columns` start with the state's, and None asks for all. `named_labels` are as `study.columns` gives them. With
     `identifiers`, the first column and any that is named like an identifier are read too. `variables` are the study's
     own columns, and `advice` is what to add where the file lacks a column. A file that `is_part` of a join needs
-    only the identifier's.
+    only the identifier's. `key` is the section of the study that says how to read it.
     """
 
     dataset: Dataset
@@ -102,6 +105,7 @@ class Request:
     variables: Sequence[str] = ()
     advice: Mapping[str, str] = field(default_factory=dict)
     is_part: bool = False
+    key: KeyPath = ("dataset",)
 
     def narrowed(self, header: Header) -> "Request":
         """For a part of a join, without the columns that it lacks."""
@@ -115,18 +119,16 @@ class Request:
         meanings = (*self.named_labels.get(name_key(column), ()), self.dataset.missing)
         return {label_key(label) for meaning in meanings for label in meaning}
 
-    def refuse_absent(self, header: Header, advice: str = "") -> None:
+    def refuse_absent(self, header: Header, advice: str = "", cures: tuple[Cure, ...] = ()) -> None:
         wanted = self.columns or {}
-        if absent := header.absent(wanted):
-            raise InputError(
-                *(
-                    header.absence(name, wanted[name], self.advice.get(name, "") + advice, self.variables)
-                    for name in absent
-                )
-            )
+        faults = (
+            header.absence(name, wanted[name], self.advice.get(name, "") + advice, self.variables)
+            for name in header.absent(wanted)
+        )
+        refuse(replace(fault, cures=(*fault.cures, *cures)) for fault in faults)
 
-    def positions(self, header: Header, advice: str = "") -> dict[str, int]:
-        self.refuse_absent(header, advice)
+    def positions(self, header: Header) -> dict[str, int]:
+        self.refuse_absent(header)
         used = header.positions(self.columns)
         others = {name: at for name, at in header.positions(None).items() if at not in used.values()}
         used = {name: at for name, at in others.items() if must_not_repeat(name, self.dataset)} | used

@@ -16,7 +16,7 @@ from rocreport.data.cells.numerals import any_number
 from rocreport.data.layout.header import Header, Request
 from rocreport.data.layout.summary_rows import EDGE_ROWS, Caption, Suspect, decimals, find_summaries
 from rocreport.data.table import DataTable, cell_text
-from rocreport.errors import Fault, InputError, KeyPath
+from rocreport.errors import Cure, Fault, InputError, KeyPath
 from rocreport.stats.arrays import Ints
 from rocreport.study import limits
 from rocreport.study.spelling import label_key, name_key, quoted
@@ -103,12 +103,20 @@ class RowFilter:
         found = self.finder.conclude(table) if self.finder and len(table.row) else {}
         if not found:
             return replace(table, source=replace(table.source, skipped_rows=tuple(self.skipped)), skipped=self.skipped)
-        faults = [Fault(found[number], table.origin.at(number)) for number in sorted(found)[:_MOST_SHOWN]]
+        origin = table.origin
+        faults = [
+            Fault(found[row], origin.at(row), cures=(origin.skipping(row, is_in_message=True),))
+            for row in sorted(found)[:_MOST_SHOWN]
+        ]
         numbers = sorted({*found, *self.dataset.skip_rows})
         advice = "Delete every such row."
         if len(numbers) <= 10 * _MOST_SHOWN:
             advice = f"Leave such rows out with skip_rows: {numbers} under dataset, or delete them."
-        raise InputError(*faults, Fault(advice, key=_SKIP_KEY))
+        skip_all = Cure.setting(
+            "None of them is a participant", (*origin.key, "skip_rows"), numbers, is_in_message=True
+        )
+        cures = (skip_all,) if len(numbers) <= limits.SKIPPED_ROWS else ()
+        raise InputError(*faults, Fault(advice, key=_SKIP_KEY, cures=cures))
 
     def _refuse_impossible_skips(self, last: int) -> None:
         unit = self.header.origin.unit.capitalize()

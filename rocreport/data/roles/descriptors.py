@@ -22,8 +22,8 @@ MOST_CODES = 6
 _FIVE_DIGITS, _OLDEST_AGE = 10_000, 120
 _MANY_TIES = 7
 """Whole measurements that should tie this often fail to tie at all less than once in a thousand."""
-_WORD_ADVICE = "Correct it, or list it under dataset.missing."
-_MEAN_ADVICE = "A mean needs numbers. Correct it, list it under dataset.missing, or remove mean from the summary."
+_WORD_ADVICE = "If it is a mistake, correct it."
+_MEAN_ADVICE = "A mean needs numbers. Correct it, or remove mean from the summary."
 
 
 def read_subgroup(
@@ -72,7 +72,7 @@ def read_characteristic(
     is_measured = unlabelled > min(MOST_CODES, max(2, count.sum() / 2)) or (unlabelled and unit)
     has_fractions = not numbers.unreadable.any() and not numbers.censored.any() and np.any(np.modf(distinct)[0] % 0.5)
     if is_measured or averaged or (has_fractions and unlabelled):
-        values = numbers.checked(_MEAN_ADVICE if averaged else _WORD_ADVICE).value
+        values = numbers.checked(_MEAN_ADVICE if averaged else _WORD_ADVICE, cures=numbers.as_missing).value
         if averaged and numbers.censored.any():
             message = f"Column {quoted(column.name)} has results beyond a measuring range, so their mean is not known."
             raise InputError(Fault(f"{message} Remove mean from its summary.", key=key))
@@ -114,7 +114,8 @@ def read_categories(column: DataColumn, dataset: Dataset, count: Ints, key: KeyP
 
 
 def _cut(column: DataColumn, breaks: tuple[Decimal, ...], dataset: Dataset) -> Categories:
-    numbers = read_numbers(column, dataset).checked(_WORD_ADVICE)
+    numbers = read_numbers(column, dataset)
+    numbers.checked(_WORD_ADVICE, cures=numbers.as_missing)
     codes = np.searchsorted([float(edge) for edge in breaks], numbers.value, side="right").astype(np.int64)
     unsure = ((numbers.censored < 0) & (codes > 0)) | ((numbers.censored > 0) & (codes < len(breaks)))
     column.refuse_value(unsure, "could lie on either side of a break. Move the breaks.")

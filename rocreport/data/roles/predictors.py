@@ -18,9 +18,7 @@ from rocreport.study.spelling import quoted
 
 _ROUNDING_ERROR = float(np.finfo(np.float32).eps)
 """Models often work in single precision."""
-_WORD_ADVICE = (
-    "Correct it, or list it under dataset.missing. If the predictor is a category, list it under the test's categories."
-)
+_WORD_ADVICE = "If the predictor is a category, list it under the test's categories."
 
 
 def read_predictor(
@@ -28,13 +26,13 @@ def read_predictor(
 ) -> Predictor:
     """Words, and codes that all have labels, are categories. Numbers are a line, unless they could be codes."""
     numbers = read_numbers(column, dataset)
-    refuse_undeclared_codes(numbers)
+    refuse_undeclared_codes(numbers, numbers.as_missing)
     distinct = np.unique(numbers.value[~np.isnan(numbers.value)])[: limits.SUBGROUP_LEVELS + 1].tolist()
     is_labelled = all(number_text(value) in column.value_labels for value in distinct)
     if form == "categories" or not distinct or (is_labelled and not form):
         found = read_categories(column, dataset, count, key, "Group its values first, or take any unit out of them.")
         return Predictor(name, np.where(found.codes < 0, np.nan, found.codes), found.labels)
-    if (beyond := numbers.checked(_WORD_ADVICE).censored != 0).any():
+    if (beyond := numbers.checked(_WORD_ADVICE, cures=numbers.as_missing).censored != 0).any():
         message = (
             f"{quoted(column.cell(int(beyond.argmax())))} lies beyond the measuring range, and a model needs a value. "
             "Use a variable that says what to take it as, with a formula and censored: limit."

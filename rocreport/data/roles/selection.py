@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from rocreport.data.cells.labels import LabelColumn, read_labels
 from rocreport.data.cells.numbers import read_numbers
 from rocreport.data.cohort import INCLUDED, OUTSIDE_STUDY, FileRows, Ledger
 from rocreport.data.table import DataTable
-from rocreport.errors import Fault, InputError, KeyPath, refuse
+from rocreport.errors import Cure, Edit, Fault, InputError, KeyPath, refuse
 from rocreport.stats.arrays import Floats, Ints, Mask
 from rocreport.study import limits
 from rocreport.study.model import Dataset, Exclusion, StudySettings
@@ -131,8 +132,15 @@ def _refuse_absent_values(labels: LabelColumn, rule: Exclusion, dataset: Dataset
             continue  # a number has no other spelling
         else:
             advice = f"Write it as the file does. {_CONFIRM if stands_alone else 'If nobody has it, remove it.'}"
-            faults.append(Fault(f"{absent_label(labels, value, dataset.missing, key).message} {advice}", key=key))
+            removal = Cure("Nobody has it", (Edit("remove", key, old=value),), is_in_message=True)
+            fault = absent_label(labels, value, dataset.missing, key)
+            cures = (*fault.cures, _nobody_meets(key[:-1]) if stands_alone else removal)
+            faults.append(replace(fault, message=f"{fault.message} {advice}", cures=cures))
     refuse(faults)
+
+
+def _nobody_meets(exclusion: KeyPath) -> Cure:
+    return Cure.setting("Nobody meets this exclusion", (*exclusion, "none"), True, is_in_message=True)
 
 
 def _as_limit(comparison: re.Match[str]) -> str:
@@ -148,7 +156,8 @@ def _check_effect(
     column = table.columns[rule.column]
     if rule.none and excluded.any():
         message = f"This row meets the exclusion {quoted(rule.reason)}, which says none: true. Remove none."
-        raise InputError(column.fault(excluded, message))
+        cure = Cure("Some people meet this exclusion", (Edit("remove", (*key, "none")),), is_in_message=True)
+        raise InputError(column.fault(excluded, message, [cure]))
     if rule.none or excluded.any():
         return
     if rule.values and rows_holding(read_labels(column), rule.values, dataset, key).any():
@@ -161,7 +170,7 @@ def _check_effect(
         values = values[remaining & ~np.isnan(values)]
         found = f"Its values run from {values.min():g} to {values.max():g}." if len(values) else "It is empty."
     message = f"No row meets this exclusion in column {quoted(column.name)}. {found} Check it. {_CONFIRM}"
-    raise InputError(Fault(message, key=key))
+    raise InputError(Fault(message, key=key, cures=(_nobody_meets(key),)))
 
 
 def _beyond(rule: Exclusion, values: Floats) -> tuple[Mask, Mask]:
@@ -173,8 +182,9 @@ def _beyond(rule: Exclusion, values: Floats) -> tuple[Mask, Mask]:
 def _out_of_range(rule: Exclusion, dataset: Dataset, table: DataTable, rows: Mask) -> Mask:
     """A missing value is neither below nor above, so its row stays."""
     column = table.columns[rule.column].only(rows)
-    advice = "List it under dataset.missing, or under values in this exclusion or an earlier one."
-    numbers = read_numbers(column, dataset).checked(advice, finite=False)
+    advice = "To exclude such rows, list it under values in this exclusion or an earlier one."
+    numbers = read_numbers(column, dataset)
+    numbers.checked(advice, finite=False, cures=numbers.as_missing)
     under, over = _beyond(rule, numbers.value)
     at_most, at_least = numbers.censored < 0, numbers.censored > 0
     maybe_under = at_most & ~under & (over | (rule.below is not None))

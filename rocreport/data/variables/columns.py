@@ -43,6 +43,7 @@ def with_variables(study: StudySettings, table: DataTable) -> DataTable:
         else:
             source = columns[picked_name(variable.inputs[0], variable.where)]
             column = _recoded(source, variable.recode, study.dataset, (*key, "recode"))
+            column = replace(column, recode=variable.recode)
         column = replace(column, name=name, case_sensitive=told_apart_by_case(labels.get(name_key(name), ())))
         column = guarded(name, column)
         columns |= {spelling: column for spelling in (name, *spellings) if name_key(spelling) == name_key(name)}

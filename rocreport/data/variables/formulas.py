@@ -25,7 +25,7 @@ DIGITS = 12
 """What is calculated keeps this many digits, so that 0.3 / 0.1 is 3 and meets a cut-off of 3, on every machine."""
 _POWERS = np.array([float(f"1e{power}") for power in range(301)])
 _BOUNDS = {-2: "<", -1: "<=", 1: ">=", 2: ">"}
-_WORD_ADVICE = "Otherwise list it under dataset.missing. To use a label, compare with it in quotes."
+_WORD_ADVICE = "To use a label, compare with it in quotes."
 
 
 @dataclass(frozen=True)
@@ -464,7 +464,7 @@ def _other_files(study: StudySettings, table: DataTable, names: tuple[str, ...],
 
 def _place(column: DataColumn, at: int) -> str | None:
     rows = ((column.origin, column.row), *column.elsewhere)
-    return next((origin.at(row[at]) for origin, row in rows if row[at]), None)
+    return next((str(origin.at(row[at])) for origin, row in rows if row[at]), None)
 
 
 def _has_words(cells: DataColumn) -> bool:

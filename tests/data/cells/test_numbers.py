@@ -125,6 +125,7 @@ def test_fractions_among_percentages_are_refused():
 
 
 def test_all_the_faults_come_at_once():
-    lines = refusal("x,y,id\nlost,0,a\n2,1,a\nclotted,maybe,b\n", dataset="id: id").splitlines()
+    said = refusal("x,y,id\nlost,0,a\n2,1,a\nclotted,maybe,b\n", dataset="id: id")
+    lines = [line for line in said.splitlines() if not line.startswith("  - ")]
     for line, word in zip(lines, ["maybe", "lost", "clotted", "repeated"], strict=True):
         assert word in line
