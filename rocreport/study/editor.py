@@ -22,7 +22,7 @@ from rocreport.study.load import study_text
 from rocreport.study.messages import section_at
 from rocreport.study.model import StudySettings
 from rocreport.study.spelling import cased_key, quoted
-from rocreport.study.syntax import read_yaml, with_plain_spaces
+from rocreport.study.syntax import read_yaml, text_of, with_plain_spaces
 
 _NAME = "The study file"
 # Bare, "1 2" would be refused as two codes run together.
@@ -36,7 +36,8 @@ def edited(content: bytes, edits: Iterable[Edit]) -> bytes:
     No comment is lost: those within an entry that is removed or replaced move to lines of their own.
     """
     typed, _ = study_text(content, _NAME)
-    read_yaml(typed, _NAME)
+    if not isinstance(read_yaml(typed, _NAME)[0], dict | None):
+        raise InputError(Fault("This is not a study file, so it cannot be edited."))
     before = with_plain_spaces(typed).expandtabs(4).removesuffix("\n") + "\n"
     after = reduce(lambda text, edit: _Text(text).after(edit), edits, before)
     if after == before:
@@ -109,7 +110,9 @@ class _Text:
             part: str | int = len(parent.entries)
             head = head_end = event.start_mark.index
             if parent.kind == "mapping":
-                part, head_end = event.value if event.style else event.value.strip("“„”«»‘‚’"), event.end_mark.index
+                part, head_end = text_of(event), event.end_mark.index
+                if not event.style and event.value.endswith(":") and self.text[head_end] in ",}":
+                    part, head_end = part[:-1], head_end - 1  # to the loader, {unit:} has an empty key
                 event = next(self.events)
             elif parent.is_block:
                 head = next(self.dashes)
@@ -130,17 +133,21 @@ class _Text:
         entry, rest = self._deepest(self.root, edit.key)
         if edit.old is not None:
             if rest or not (found := next(self._saying(edit.old, entry), None)):
-                raise InputError(Fault(f"{dotted(edit.key)} does not hold {quoted(edit.old)}.", key=edit.key))
+                raise _misfit(edit.key, f"does not hold {quoted(edit.old)}.")
             entry = found
         if not rest and edit.action == "set":
             return self._set(entry, edit.value)
         if not rest and edit.action == "rename":
+            if entry.parent and edit.value in entry.parent.entries.keys() - {edit.key[-1]}:
+                raise _misfit(edit.key, f"cannot be renamed, since {quoted(str(edit.value))} would be given twice.")
             return self._splice(entry, entry.head, entry.head_end, _inline(edit.value))
         if not adds:
             return self._removed(entry) if entry.parent and not rest else self.text
 
         value = _nested(rest[1:], [edit.value] if rest and edit.action == "append" else edit.value)
         part = rest[0] if rest else len(entry.entries)
+        if entry.kind == "list" and isinstance(part, int) and part > len(entry.entries):
+            raise _misfit(entry.key, f"has no entry {part + 1}.")
         if entry.kind == "empty":
             return self._set(entry, _nested((part,), value))
         if isinstance(part, int) and entry.kind != "list":
@@ -172,12 +179,12 @@ class _Text:
     def _set(self, entry: _Entry, value: Value) -> str:
         lead = ":" if isinstance(entry.key[-1], str) else ""
         was_inline = entry.kind in ("list", "mapping") and not entry.is_block
-        if not (entry.is_in_brackets or was_inline) and (lines := _block(value, entry.is_block or len(entry.key) == 1)):
+        if not (entry.is_in_brackets or was_inline) and (lines := _block(value, entry.is_block, len(entry.key) == 1)):
             line_end = self.text.index("\n", entry.end)
             indent = "\n" + " " * (self._column(entry.head) + 2)
             written = lead + self.text[entry.end : line_end] + "".join(indent + line for line in lines)
             return self._splice(entry, entry.head_end, entry.end, written, resume=line_end)
-        if entry.kind == "empty" or entry.is_block:
+        if entry.kind == "empty" or entry.is_block or value is None:
             written = f"{lead} {_inline(value)}"
             return self._splice(entry, entry.head_end, entry.end, written if entry.is_in_brackets else written.rstrip())
         return self._splice(entry, entry.start, entry.end, _inline(value, quote=self.text[entry.start]))
@@ -220,7 +227,7 @@ class _Text:
 
     def _as_mapping(self, entry: _Entry) -> str:
         if entry.kind != "text" or not (name := _shorthand(entry.key)):
-            raise InputError(Fault(f"{dotted(entry.key)} has no keys as it is written. Replace it.", key=entry.key))
+            raise _misfit(entry.key, "has no keys as it is written. Replace it.")
         return self._set(entry, {name: self._value(entry)})
 
     def _column(self, index: int) -> int:
@@ -234,6 +241,10 @@ class _Text:
         indent = re.split(r"\S", self.text[top : entry.head + 1])[0]
         kept = "".join(f"{indent}{comment}\n" for at, comment in self.comments.items() if start <= at < end)
         return self.text[:top] + kept + self.text[top:start] + written + self.text[resume or end :]
+
+
+def _misfit(key: KeyPath, problem: str) -> InputError:
+    return InputError(Fault(f"{dotted(key)} {problem}", key=key))
 
 
 def _parser() -> YAML:
@@ -274,11 +285,11 @@ def _indented(lines: str) -> str:
     return re.sub(r"\n(?=.)", "\n  ", lines)
 
 
-def _block(value: Value, is_section: bool) -> list[str]:
-    """A line for each entry, where that reads better than brackets: in a section, and in a list of mappings."""
-    if isinstance(value, Mapping):
-        return [f"{_inline(key)}: {_inline(each)}".rstrip() for key, each in value.items()] if is_section else []
-    if isinstance(value, list | tuple) and any(isinstance(each, Mapping) for each in value):
+def _block(value: Value, was_block: bool, is_section: bool) -> list[str]:
+    """A line for each entry, where that was the style or reads better: in a section, and in a list of mappings."""
+    if isinstance(value, Mapping) and (was_block or is_section):
+        return [f"{_inline(key)}: {_inline(each)}".rstrip() for key, each in value.items()]
+    if isinstance(value, list | tuple) and (was_block or any(isinstance(each, Mapping) for each in value)):
         return [f"- {_inline(each)}" for each in value]
     return []
 

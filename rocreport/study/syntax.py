@@ -81,6 +81,16 @@ def _one_number_or_two(typed: str) -> str:
     return f"{typed} {problem}. Write {', or '.join(readings)}."
 
 
+def text_of(scalar: Any) -> str:
+    """What a parser's scalar event says, without any curly quotes around it."""
+    text: str = scalar.value
+    if scalar.style:
+        # JSON writes a rare character as two escapes, which YAML leaves apart. One alone is no text.
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    curly = _CURLY_QUOTED.fullmatch(text)
+    return (curly[1] or curly[2] or "") if curly else text
+
+
 def _line(event: Any) -> int:
     return int(event.start_mark.line) + 1
 
@@ -151,11 +161,8 @@ class _YamlReader:
         if event.style == ">" and not text and (rule := re.match(r">\d", self._source(event, event))):
             self.faults.append(self._fault(event, _QUOTE_THE_RULE))
             return rule[0]
-        if event.style:
-            # JSON writes a rare character as two escapes, which YAML leaves apart. One alone is no text.
-            return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        if curly := _CURLY_QUOTED.fullmatch(text):
-            return curly[1] or curly[2] or ""
+        if event.style or _CURLY_QUOTED.fullmatch(text):
+            return text_of(event)
         if text and _NUMBER_SIGN.match(self.text, event.end_mark.index):
             self.faults.append(
                 self._fault(event, "YAML takes all that follows # for a comment. Quote the whole value.")
