@@ -26,6 +26,8 @@ def respelling(typed: str, known: Iterable[str], key: KeyPath) -> tuple[Cure, ..
     meant = nearest(typed, known)
     if not meant or {"formula", "cutoffs", "zones"} & set(key):
         return ()
-    is_a_key = key[-2:] in (("where", typed), ("recode", typed))
-    edit = Edit("rename", key, meant) if is_a_key else Edit("set", key, meant, old=typed)
+    if key[-2:] in (("where", typed), ("recode", typed)):
+        edit = Edit("rename", key, meant)
+    else:  # a joined table's id may not be written yet
+        edit = Edit("set", key, meant, old=None if key[-1:] == ("id",) and "where" not in key else typed)
     return (Cure(f"{quoted(meant)} is meant", (edit,), is_in_message=True),)

@@ -66,11 +66,11 @@ def cohort_from_frame(study: StudySettings, frame: "pd.DataFrame", joined: Seque
 
 def _completed(study: StudySettings, table: DataTable, request: Request, joined: Sequence[bytes]) -> DataTable:
     table = _checked(study, table, request)
-    if study.dataset.is_matched_by_id:
+    if study.dataset.id and study.dataset.is_matched_by_id:
         tables = [table, *(_joined(study, request, index, joined[index]) for index in range(len(study.dataset.join)))]
         places = Origin(f"The join of {' and '.join(each.origin.name for each in tables)}")
         request.refuse_absent(Header([*dict.fromkeys(name for each in tables for name in each.headings)], places))
-        table = one_row_each(study, tables)
+        table = one_row_each(study, study.dataset.id, tables)
     table = with_variables(study, with_unfilled_pending(study, table))
     refuse_printed_identifiers(study, table)
     return replace(table, source=replace(table.source, definitions=definitions_of(study, table)))

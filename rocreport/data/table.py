@@ -80,6 +80,10 @@ class DataColumn:
         """Marks the cells that the file holds as numbers."""
         return np.zeros(len(self), bool) if self.stored is None else ~np.isnan(self.stored)
 
+    @property
+    def is_filled(self) -> Mask:
+        return self.is_stored if self.text is None else self.is_stored | (self.text != "")
+
     def text_blocks(self) -> Iterator[tuple[slice, list[str]]]:
         """Python's strings take five times the room, so a long column is never turned into them at once."""
         if self.text is not None:

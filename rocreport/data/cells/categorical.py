@@ -183,7 +183,8 @@ def _is_same_word(short: str, long: str) -> bool:
     if short == long or is_cut_short:
         return True
     in_common = sum(block.size for block in SequenceMatcher(None, short, long).get_matching_blocks())
-    return len(short) > 4 and (short[0], short[-1]) == (long[0], long[-1]) and in_common >= len(long) - 1
+    has_same_ends = (short[:1], short[-1:]) == (long[:1], long[-1:])
+    return len(short) > 4 and has_same_ends and in_common >= len(long) - 1
 
 
 def _refuse_all_positive_by_case(labels: LabelColumn, positives: Sequence[str], cells: Mask, key: KeyPath) -> None:

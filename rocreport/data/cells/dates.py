@@ -102,8 +102,9 @@ def _date(cell: str, order: str | None) -> datetime.date | None:
 def _order(labels: LabelColumn, cells: list[str], stated: str | None) -> str:
     """The order that is stated, or else the one that the column's own cells leave."""
     pairs = {at: (int(found[1]), int(found[2])) for at, found in enumerate(map(_YEAR_LAST.fullmatch, cells)) if found}
-    shown_by = {"dmy" if a > 12 else "mdy": at for at, (a, b) in reversed(pairs.items()) if (a > 12) != (b > 12)}
-    doubtful = [at for at, (a, b) in pairs.items() if a != b and max(a, b) <= 12]
+    orders = {at: "dmy" if pair[0] > 12 else "mdy" for at, pair in pairs.items() if min(pair) <= 12 < max(pair)}
+    shown_by = {order: at for at, order in reversed(orders.items())}  # the first cell that shows each
+    doubtful = [at for at, pair in pairs.items() if min(pair) < max(pair) <= 12]
 
     def refusal(at: int, problem: str, *cures: Cure) -> InputError:
         return InputError(labels.column.fault(labels.codes == at, f"{quoted(labels.cells[at])} {problem}", cures))
@@ -121,7 +122,8 @@ def _order(labels: LabelColumn, cells: list[str], stated: str | None) -> str:
         problem = f"has the {_ORDERS[order]} first, but dataset.date_order is {stated}. Correct one of them."
         raise refusal(at, problem, _ORDER_CURES[order])
     converted = [(int(found[2]), int(found[3])) for found in map(_YEAR_FIRST.fullmatch, cells) if found]
-    if not doubtful and any(month != day for month, day in converted) and max(day for _, day in converted) <= 12:
+    may_be_swapped = any(month != day for month, day in converted) and all(day <= 12 for _, day in converted)
+    if may_be_swapped and not doubtful:
         raise refusal(
             at,
             "is text, but every date up to the 12th of a month was converted. A spreadsheet does that when it expects "

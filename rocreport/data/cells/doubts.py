@@ -29,7 +29,9 @@ def outlying_codes(distinct: Floats) -> list[int]:
     for at in codes:  # oxygen saturations run on through 97 and 98 to 99
         if high < distinct[at] <= high + step:
             high = distinct[at]
-    is_far = (distinct < min(low - (high - low), 0)) | (distinct > high + max(2 * step, (high - low) / 10))
+    width = high - low
+    lowest_usual, highest_usual = min(low - width, 0), high + max(2 * step, width / 10)
+    is_far = (distinct < lowest_usual) | (distinct > highest_usual)
     is_lone_negative = (distinct < 0) & (low >= 0) & (len(rest) > 5)
     return [at for at in codes if is_far[at] or is_lone_negative[at]]
 
@@ -39,14 +41,16 @@ def likely_codes(distinct: Floats, rows: Ints) -> list[int]:
     if not (codes := outlying_codes(distinct)):
         return []
     rest, rest_rows = np.delete(distinct, codes), np.delete(rows, codes)
-    gap = np.maximum(distinct - rest[-1], rest[0] - distinct)
+    low, middle, high = rest[0], np.median(rest), rest[-1]
+    gap, is_above = np.maximum(distinct - high, low - distinct), distinct > high
     by_chance = np.where((distinct > 9) & (distinct < 100), 2, 1)  # the two oldest may both be 88
-    is_heaped = rows > np.maximum(np.where(distinct > rest[-1], rest_rows[-1], rest_rows[:3].max()), by_chance)
-    is_lone_negative = (distinct < 0) & (rest[0] >= 0) & (gap > 1)
+    rows_of_neighbours = np.where(is_above, rest_rows[-1], rest_rows[:3].max())
+    is_heaped = rows > np.maximum(rows_of_neighbours, by_chance)
+    is_lone_negative = (distinct < 0) & (low >= 0) & (gap > 1)
     # A skewed marker's tail is even on the log scale, so it may rise again by the ratio of its top to its middle.
-    middle = np.median(rest)
-    is_in_tail = (middle > 0) & (distinct > rest[-1]) & (distinct * middle <= rest[-1] ** 2)
-    is_remote = (gap > rest[-1] - rest[0]) & ~is_in_tail & ((distinct != 9) | (rows > 1))  # counts reach 9
+    is_in_tail = is_above & (middle > 0) & (distinct * middle <= high**2)
+    is_single_nine = (distinct == 9) & (rows == 1)  # counts reach 9
+    is_remote = (gap > high - low) & ~is_in_tail & ~is_single_nine
     return [at for at in codes if is_heaped[at] or is_lone_negative[at] or is_remote[at]]
 
 

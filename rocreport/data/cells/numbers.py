@@ -105,9 +105,11 @@ class NumberColumn:
             bound = ">1000" if self.value[infinite.argmax()] > 0 else "<-1000"
             message = f"{quoted(cell)} is infinite, or too large. If it is a result, write a bound such as {bound}."
             faults.append(self.column.fault(infinite, message, as_missing(self.column, cell)))
-        bare = ~self.percent & (np.abs(self.value) > 0) & np.isfinite(self.value) if self.percent.any() else None
+        if not self.percent.any():
+            return faults
+        bare = ~self.percent & (np.abs(self.value) > 0) & np.isfinite(self.value)
         largest_fraction = 1 if self.column.stored is None else 2  # a workbook stores 120% as 1.2
-        if bare is not None and bare.any() and np.median(np.abs(self.value[bare])) <= largest_fraction:
+        if bare.any() and np.median(np.abs(self.value[bare])) <= largest_fraction:
             message = "Other cells have a percent sign, so this could be a fraction or a percentage. Write all alike."
             faults.append(self.column.fault(bare, message))
         return faults
@@ -274,8 +276,9 @@ def refuse_undeclared_codes(numbers: NumberColumn, cures: CuresOfValue) -> None:
     """People often label 999 "Not done" and never declare it missing."""
     column = numbers.column
     codes = {code: label for code, label in column.value_labels.items() if NO_RESULT.fullmatch(label_key(label))}
-    refuse(
-        column.fault(numbers.value == value, f"{code} has the label {quoted(codes[code])}.", cures(code))
-        for value in (np.unique(numbers.value).tolist() if codes else ())
-        if (code := number_text(value)) in codes
-    )
+    if codes:
+        present = [code for code in map(number_text, np.unique(numbers.value).tolist()) if code in codes]
+        refuse(
+            column.fault(numbers.value == float(code), f"{code} has the label {quoted(codes[code])}.", cures(code))
+            for code in present
+        )

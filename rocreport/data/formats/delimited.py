@@ -203,7 +203,8 @@ def _has_row_names(rows: Rows, lines: tuple[str, str], header: Header, separator
     """
     names = [row[0] for row in rows]
     one_longer = sum(len(row) == len(header.names) + 1 for row in rows)
-    if len(rows) < 2 or 2 * one_longer <= len(rows) or not header.names[-1].strip():
+    most_are_longer = len(rows) > 1 and 2 * one_longer > len(rows)
+    if not most_are_longer or not header.names[-1].strip():
         return False
     if len(set(names)) < len(names) or not all(names):
         return False
@@ -233,9 +234,8 @@ def _has_row_names(rows: Rows, lines: tuple[str, str], header: Header, separator
 def _may_be_row_names(rows: Rows, header: Header, quoted_line: str) -> bool:
     """Whether the first values could be something other than the column that the header names first."""
     first, second = ([row[position] for row in rows] for position in (0, 1))
-    if first[0].isdigit() and 0 < quoted_line.count('"') < 2 * len(
-        header.names
-    ):  # a number, quoted where others are not
+    is_partly_quoted = 0 < quoted_line.count('"') < 2 * len(header.names)
+    if first[0].isdigit() and is_partly_quoted:  # a number, quoted where others are not
         return True
     if len(rows) < 5 or any(map(_DECIMAL.fullmatch, first)):
         return False

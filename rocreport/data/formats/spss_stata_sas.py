@@ -68,7 +68,8 @@ def read_spss_stata_sas(content: bytes, request: Request, kind: str) -> DataTabl
         raise damaged(dataset.path, f"{kind} file")
     row = np.arange(1, rows + 1)
     columns = {name: _column(own, origin, row, cells[own], metadata, kind) for name, own in names.items()}
-    assumed = "Windows-1252" if kind == "Stata" and not dataset.encoding and not _UNICODE_STATA.match(content) else None
+    is_old_stata = kind == "Stata" and not _UNICODE_STATA.match(content)
+    assumed = "Windows-1252" if is_old_stata and not dataset.encoding else None
     return filter_rows(DataTable(columns, row, origin, Source(kind), assumed, headings=contents.column_names), request)
 
 
@@ -138,9 +139,11 @@ def _untruncated(stored: Floats, width: int, *, hexadecimal: bool) -> Floats:
     """
     distinct, codes = np.unique(stored, return_inverse=True)
     exponent = np.frexp(distinct)[1]
-    step = np.ldexp(1.0, exponent - 1 - (8 * width - 12))
+    fraction_bits = 8 * width - 12  # IEEE's sign and exponent take 12 bits, and IBM's a byte
+    step = np.ldexp(1.0, exponent - 1 - fraction_bits)
     if hexadecimal and np.any(np.fmod(np.abs(distinct), step) > 0):
-        step = np.ldexp(1.0, -4 * (-exponent // 4) - 8 * (width - 1))
+        power_of_16 = -(-exponent // 4)  # rounded up
+        step = np.ldexp(1.0, 4 * power_of_16 - 8 * (width - 1))
     return np.array(list(map(_shortest_decimal, distinct.tolist(), step.tolist())), np.float64)[codes]
 
 

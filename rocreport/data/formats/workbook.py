@@ -196,12 +196,12 @@ def _table(sheet: _Sheet, request: Request) -> DataTable:
 
 def _refuse_unsaved(sheet: _Sheet, used: list[int], header_end: int, skipped: set[int]) -> None:
     """The reader would give such a formula as an empty cell, or as 0."""
-    header = sheet.header
-    refuse(
-        DataColumn(tidy(header.names[position]), header.origin, np.array(rows)).fault(list(range(len(rows))), _UNSAVED)
-        for position in used
-        if (rows := [row for row in sheet.unsaved.get(position, ()) if row > header_end and row not in skipped])
-    )
+    faults, origin = [], sheet.header.origin
+    for position in used:
+        if rows := [row for row in sheet.unsaved.get(position, ()) if row > header_end and row not in skipped]:
+            column = DataColumn(tidy(sheet.header.names[position]), origin, np.array(rows))
+            faults.append(column.fault(np.ones(len(rows), bool), _UNSAVED))
+    refuse(faults)
 
 
 def _as_calculated(cell: object) -> object:

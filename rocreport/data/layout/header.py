@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from rocreport.data.cells.person_columns import must_not_repeat
 from rocreport.data.cures import respelling
-from rocreport.errors import Cure, Edit, Fault, KeyPath, Origin, refuse
+from rocreport.errors import Cure, Fault, KeyPath, Origin, refuse
 from rocreport.study.model import Dataset
 from rocreport.study.spelling import label_key, listed, name_key, quoted, suggestion, tidy
 
@@ -74,9 +74,8 @@ class Header:
         hint = suggestion(name, [*names, *variables]) or f" Its columns are {listed(names, 30)}."
         if key[:1] in _LISTS and "," in name:
             hint += " Put several columns in brackets: [a, b]."
-        cures = respelling(name, [*names, *variables], key)
-        if key == ("dataset", "id") and cures:  # a joined table has its own
-            cures = (replace(cures[0], edits=(Edit("set", (*self.origin.key, "id"), cures[0].edits[0].value),)),)
+        own_key = (*self.origin.key, "id") if key == ("dataset", "id") else key  # a joined table may have its own
+        cures = respelling(name, [*names, *variables], own_key)
         return Fault(f"{self.origin.name} has no column {quoted(name)}.{hint}{advice}", key=key, cures=cures)
 
     def _repetition(self, name: str, found: list[int]) -> Fault:

@@ -4,8 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rocreport.data.cells.categorical import absent_label
 from rocreport.data.cells.identifiers import number_people
@@ -37,17 +39,16 @@ class _File:
     group_of_row: Ints
 
 
-def one_row_each(study: StudySettings, tables: Sequence[DataTable]) -> DataTable:
+def one_row_each(study: StudySettings, id_column: str, tables: Sequence[DataTable]) -> DataTable:
     """`tables` are the main one, then those joined to it. Each has the columns that its file holds."""
-    return _Join(study, tables).table()
+    return _Join(study, id_column, tables).table()
 
 
 class _Join:
     """Unless the layout is long, the main file keeps its own rows, which may be the lesions of one patient."""
 
-    def __init__(self, study: StudySettings, tables: Sequence[DataTable]) -> None:
-        assert study.dataset.id
-        self.study, self.dataset, self.id = study, study.dataset, study.dataset.id
+    def __init__(self, study: StudySettings, id_column: str, tables: Sequence[DataTable]) -> None:
+        self.study, self.dataset, self.id = study, study.dataset, id_column
         self.named = named_labels(study)
         people, self.names = number_people([table.columns[self.id] for table in tables], self.dataset)
         self.is_long = self.dataset.layout == "long"
@@ -209,7 +210,7 @@ class _Join:
         doubts = {other: self._label_doubts(file, other, values) for other, values in where.items()}
         if not any(doubts.values()):
             return column
-        possible = file.kept & _is_filled(file.table.columns[name])
+        possible = file.kept & file.table.columns[name].is_filled
         for other, found in doubts.items():
             possible &= reduce(np.logical_or, (doubt.rows for doubt in found), holding[other])
 
@@ -236,7 +237,7 @@ class _Join:
 
     def _values(self, name: str, column: DataColumn, group: Ints, groups: int, rows: Mask) -> tuple[Ints, Ints]:
         """For each group, the place of its first value, and that of a different one."""
-        filled = np.flatnonzero(rows & _is_filled(column))
+        filled = np.flatnonzero(rows & column.is_filled)
         chosen = _first(filled, group, groups)
         later = filled[filled != chosen[group[filled]]]
         disputed = np.zeros(groups, bool)
@@ -250,9 +251,8 @@ class _Join:
         is_missing = labels.missing(self.dataset.missing) & ~labels.matching(named, ())
         index: dict[str, int] = {}
         meaning = np.full(len(column), _NONE)
-        meaning[among] = np.where(is_missing, _NONE, [index.setdefault(key, len(index)) for key in labels.keys])[
-            labels.codes
-        ]
+        meaning_of_cell = np.where(is_missing, _NONE, [index.setdefault(key, len(index)) for key in labels.keys])
+        meaning[among] = meaning_of_cell[labels.codes]
         valued = np.flatnonzero(meaning != _NONE)
         first = _first(valued, group, groups)
         rivals = valued[meaning[valued] != meaning[first[group[valued]]]]
@@ -261,17 +261,12 @@ class _Join:
     def _merged(self, name: str, first: DataColumn, second: DataColumn) -> DataColumn:
         """One column from those of its name in two files."""
         size = len(first)
-        text, stored = (
-            None if a is None and b is None else np.concatenate([blank if a is None else a, blank if b is None else b])
-            for a, b, blank in (
-                (first.text, second.text, np.zeros(size, TEXT)),
-                (first.stored, second.stored, np.full(size, np.nan)),
-            )
-        )
+        text = _stacked(first.text, second.text, np.zeros(size, TEXT))
+        stored = _stacked(first.stored, second.stored, np.full(size, np.nan))
         both = replace(first, row=np.concatenate([first.row, second.row]), text=text, stored=stored, elsewhere=())
         own = np.arange(size)
         if name == self.id:
-            chosen, rival = np.where(_is_filled(first), own, own + size), np.full(size, _NONE)
+            chosen, rival = np.where(first.is_filled, own, own + size), np.full(size, _NONE)
         else:
             _refuse_unlike(first, second)
             chosen, rival = self._values(name, both, np.tile(own, 2), size, np.ones(2 * size, bool))
@@ -279,12 +274,11 @@ class _Join:
         clash = PendingFault(rival != _NONE, partial(self._clashes, (first, own), (second, own), advice))
         is_second = chosen >= size
         earlier = ((origin, np.where(is_second, 0, row)) for origin, row in first.elsewhere)
+        # Beside semicolons, 1.250 may be a thousand and more.
+        separator = "semicolon" if second.origin.separator == "semicolon" else first.origin.separator
         return replace(
             _taken(both, chosen, own),
-            # Beside semicolons, 1.250 may be a thousand and more.
-            origin=replace(first.origin, separator="semicolon")
-            if second.origin.separator == "semicolon"
-            else first.origin,
+            origin=replace(first.origin, separator=separator),
             row=np.where(is_second, 0, first.row),
             whole=None,
             elsewhere=(*earlier, (second.origin, second.row)),
@@ -308,15 +302,17 @@ class _Join:
         return faults
 
 
+def _stacked(upper: NDArray[Any] | None, lower: NDArray[Any] | None, blank: NDArray[Any]) -> NDArray[Any] | None:
+    if upper is None and lower is None:
+        return None
+    return np.concatenate([blank if cells is None else cells for cells in (upper, lower)])
+
+
 def _first(places: Ints, group: Ints, groups: int) -> Ints:
     """For each group, the first of these ascending places that belongs to it."""
     first = np.full(groups, len(group))
     np.minimum.at(first, group[places], places)
     return np.where(first == len(group), _NONE, first)
-
-
-def _is_filled(column: DataColumn) -> Mask:
-    return column.is_stored if column.text is None else column.is_stored | (column.text != "")
 
 
 def _are_identical(column: DataColumn, these: Ints, those: Ints) -> Mask:
@@ -345,7 +341,7 @@ def _with_own_decimal_mark(column: DataColumn) -> DataColumn:
             decimal_mark(column)
         except InputError as error:
             faults = list(error.faults)
-            return replace(column, pending=(*column.pending, PendingFault(_is_filled(column), lambda _: faults)))
+            return replace(column, pending=(*column.pending, PendingFault(column.is_filled, lambda _: faults)))
     return column
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from rocreport.data.cells.labels import is_usual_missing
 from rocreport.data.cells.numerals import any_number
-from rocreport.data.layout.header import Header, Request
+from rocreport.data.layout.header import Header, Request, Wanted
 from rocreport.data.layout.summary_rows import EDGE_ROWS, Caption, Suspect, decimals, find_summaries
 from rocreport.data.table import DataTable, cell_text
 from rocreport.errors import Cure, Fault, InputError, KeyPath
@@ -83,7 +83,7 @@ class RowFilter:
     def __init__(self, header: Header, request: Request) -> None:
         self.header, self.dataset = header, request.dataset
         self.skipped: dict[int, str] = {}
-        self.finder = _NonDataFinder(header, request) if request.columns else None
+        self.finder = _NonDataFinder(header, request, request.columns) if request.columns else None
 
     def skip(self, rows: list[SomeRow], numbers: Ints) -> tuple[list[SomeRow], Ints]:
         if not self.dataset.skip_rows:
@@ -149,13 +149,13 @@ class _NonDataFinder:
     In a long layout or a join most rows have no state, and an identifier without a digit takes the place of that sign.
     """
 
-    def __init__(self, header: Header, request: Request) -> None:
-        assert request.columns
+    def __init__(self, header: Header, request: Request, wanted: Wanted) -> None:
         self.header, self.request = header, request
-        positions = header.positions(request.columns)
-        self.roles = {position: request.columns[name] for name, position in reversed(positions.items())}
+        positions = header.positions(wanted)
+        self.roles = {position: wanted[name] for name, position in reversed(positions.items())}
         self.by_identifier = request.dataset.is_matched_by_id
-        self.state = positions[(self.by_identifier and request.dataset.id) or next(iter(request.columns))]
+        identifier = request.dataset.id if self.by_identifier else None
+        self.state = positions[identifier or next(iter(wanted))]
         self.names = {name_key(header.names[position]) for position in positions.values()}
         self.measured = {
             at: name for name, at in positions.items() if self.roles[at][1:] not in (("id",), ("cluster",))
@@ -196,9 +196,7 @@ class _NonDataFinder:
             if len(self.found) > limits.SKIPPED_ROWS:
                 return
             at, first = _first_cell(row)
-            if row[self.state] in headings and not Header(list(map(cell_text, row)), self.header.origin).absent(
-                self.request.columns
-            ):
+            if row[self.state] in headings and self._repeats_header(row):
                 self.found[number] = "This row repeats the header. See that the rows below have the same columns."
             elif message := self._remark(row, at, first):
                 self.found[number] = message
@@ -231,6 +229,9 @@ class _NonDataFinder:
                 )
         return self.found
 
+    def _repeats_header(self, row: Row) -> bool:
+        return not Header(list(map(cell_text, row)), self.header.origin).absent(self.request.columns)
+
     def _unusual(self, rows: Sequence[Row], numbers: list[int], odd: set[object]) -> Iterator[tuple[Row, int]]:
         """The rows with an odd state. Half a study may be unverified, so those that start as usual are passed over."""
         at = int(self.state == 0 and len(self.header.names) > 1)
@@ -246,7 +247,8 @@ class _NonDataFinder:
         for row, number in zip(rows[:EDGE_ROWS], numbers, strict=False):
             if row[self.state] not in odd:
                 return
-            if len(self.found) == numbers.index(number) < _SUBHEADINGS and (word := self._subheading(row)):
+            is_under_header = len(self.found) == numbers.index(number)  # with only subheadings between
+            if is_under_header and len(self.found) < _SUBHEADINGS and (word := self._subheading(row)):
                 remedy = "list that word under indeterminate or dataset.missing"
                 if self._lacks_identifier(row):
                     remedy = f"give it an identifier like the others, and {remedy}"
@@ -369,7 +371,8 @@ def _is_summary(cell: str, role: KeyPath) -> bool:
 
 
 def _is_prose(cell: str) -> bool:
-    return len(cell.split()) > 2 or ": " in cell or "=" in cell or not (cell[:1].isalnum() or not cell)
+    starts_with_sign = bool(cell) and not cell[0].isalnum()
+    return len(cell.split()) > 2 or ": " in cell or "=" in cell or starts_with_sign
 
 
 def _mostly_prose(cells: Sequence[str]) -> bool:

@@ -107,4 +107,7 @@ def _is_convincing(suspect: Suspect, matches: Sequence[_Match], state: str) -> b
     is_exact = any(match.is_exact for match in matches)
     if not is_exact and all(match.column == state for match in matches):
         return False
-    return suspect.caption + suspect.stands_out + is_exact >= 2
+    if suspect.caption == Caption.WORD_AMONG_IDENTIFIERS:  # which counts as both
+        return True
+    signs = (suspect.caption == Caption.NEW_LABEL, suspect.stands_out, is_exact)
+    return signs.count(True) >= 2

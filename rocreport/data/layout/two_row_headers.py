@@ -94,10 +94,12 @@ def _joined(upper: Header, lower: Header, wanted: Wanted | None) -> Header:
     full = [below if below == above else f"{above} {below}".strip() for below, above in parts]
     short = {name_key(name) for name in wanted or ()} - set(map(name_key, full))
     in_lower = short & {name_key(below) for below, _ in parts}
-    names = [
-        below if name_key(below) in in_lower else above if name_key(above) in short - in_lower else both
-        for (below, above), both in zip(parts, full, strict=True)
-    ]
+    names = list(full)
+    for position, (below, above) in enumerate(parts):
+        if name_key(below) in in_lower:
+            names[position] = below
+        elif name_key(above) in short - in_lower:
+            names[position] = above
     is_lower_enough = upper.absent(wanted) and not lower.absent(wanted)
     number, second_row = (lower.number, None) if is_lower_enough else (upper.number, lower.number)
     return replace(lower, names=names, number=number, full_names=full, second_row=second_row)

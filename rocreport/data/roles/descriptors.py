@@ -93,7 +93,8 @@ def _identifies(distinct: Floats, rows: int) -> bool:
         return True
     if len(distinct) < rows or np.any(distinct % 1) or distinct[-1] <= _OLDEST_AGE:
         return False
-    expected_ties = rows * (rows - 1) / 2 / (distinct[-1] - distinct[0] + 1)
+    pairs, possible_values = rows * (rows - 1) / 2, distinct[-1] - distinct[0] + 1
+    expected_ties = pairs / possible_values
     is_serial = expected_ties > _MANY_TIES or bool(np.all(np.diff(distinct) == 1))
     return is_serial or bool(np.quantile(distinct, 0.25) >= _FIVE_DIGITS and np.any(distinct % 100))
 
@@ -104,7 +105,8 @@ def read_categories(column: DataColumn, dataset: Dataset, count: Ints, key: KeyP
     groups = labels.groups(present)
     people = int(count[present[labels.codes]].sum())
     # Labels are printed, and where most belong to one person each they are names, dates or notes.
-    if len(groups) > limits.SUBGROUP_LEVELS or len(groups) > max(MOST_CODES, people / 2) or len(groups) == people > 3:
+    are_personal = len(groups) > max(MOST_CODES, people / 2) or len(groups) == people > 3
+    if are_personal or len(groups) > limits.SUBGROUP_LEVELS:
         message = (
             f"Column {quoted(column.name)} has too many different values for {people:,} participants, and "
             f"printing them could identify people (the limit is {limits.SUBGROUP_LEVELS}, or half the participants). "
@@ -117,8 +119,9 @@ def _cut(column: DataColumn, breaks: tuple[Decimal, ...], dataset: Dataset) -> C
     numbers = read_numbers(column, dataset)
     numbers.checked(_WORD_ADVICE, cures=numbers.as_missing)
     codes = np.searchsorted([float(edge) for edge in breaks], numbers.value, side="right").astype(np.int64)
-    unsure = ((numbers.censored < 0) & (codes > 0)) | ((numbers.censored > 0) & (codes < len(breaks)))
-    column.refuse_value(unsure, "could lie on either side of a break. Move the breaks.")
+    may_be_lower = (numbers.censored < 0) & (codes > 0)
+    may_be_higher = (numbers.censored > 0) & (codes < len(breaks))
+    column.refuse_value(may_be_lower | may_be_higher, "could lie on either side of a break. Move the breaks.")
     return Categories(band_names(breaks), np.where(np.isnan(numbers.value), -1, codes))
 
 

@@ -64,7 +64,9 @@ def unfitted(predictors: Sequence[Predictor]) -> Readings:
 def as_risks(numbers: NumberColumn) -> NumberColumn:
     """A risk that is a rounding error beyond 0 or 1 is taken as that limit."""
     risks = np.clip(numbers.value, 0, 1)
-    if (wrong := (np.abs(numbers.value - risks) > _ROUNDING_ERROR) | (numbers.percent & ~np.isnan(risks))).any():
+    is_out_of_range = np.abs(numbers.value - risks) > _ROUNDING_ERROR
+    is_percentage = numbers.percent & ~np.isnan(risks)
+    if (wrong := is_out_of_range | is_percentage).any():
         message = (
             f"{quoted(numbers.column.cell(int(wrong.argmax())))} is no probability from 0 to 1. Divide percentages by "
             "100 in a variable. For a score on another scale, write direction in place of probability."

@@ -127,7 +127,8 @@ def _reused_codes(recode: dict[str, str], codes: set[str], key: KeyPath) -> set[
     for old, new in recode.items():
         if label_key(new) in reused:
             value = float(label_key(new))
-            is_on_scale = value == 0 or (value > 0 and bool({value - 1, value + 1} & scale))
+            has_neighbour = value - 1 in scale or value + 1 in scale
+            is_on_scale = value == 0 or (value > 0 and has_neighbour)
             if not is_on_scale or may_mean_no_result(label_key(old)):
                 message = (
                     f"{quoted(old)} becomes {new}, which is also a code for a missing value. If it is missing, "

@@ -317,8 +317,7 @@ class _Evaluation:
 
     def _is_missing(self, node: Node, rows: Mask) -> Mask:
         cells = self._cells(node, rows)
-        assert cells.stored is not None
-        return np.isnan(cells.stored) & (True if cells.text is None else cells.text == "")
+        return ~cells.is_filled
 
     def _compared(self, node: Node, rows: Mask) -> Floats:
         sign, (left, right) = node.operation, node.operands
