@@ -13,11 +13,10 @@ from rocreport.cli.prompts import ask_sheet, ask_the_rest
 from rocreport.cli.terminal import command_for, say, section
 from rocreport.data.layout.header import Header
 from rocreport.data.survey import Survey, survey_file
-from rocreport.data.table import Origin
 from rocreport.drafting.draft import Draft
 from rocreport.drafting.interview import reopen_verification
 from rocreport.drafting.text import draft_text
-from rocreport.errors import Fault, InputError, OutputError
+from rocreport.errors import Fault, InputError, Origin, OutputError
 from rocreport.study.load import parse_study, validated
 from rocreport.study.model import Dataset
 from rocreport.study.schema import EDITOR_HEADER, SCHEMA_FILE, schema_text

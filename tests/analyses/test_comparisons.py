@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from rocreport.analyses.comparisons.held_out import unpaired_difference
 from rocreport.analyses.comparisons.pairs import compare
 from rocreport.stats.auc import differences
 from rocreport.stats.estimate import Method, Reason
@@ -52,7 +53,7 @@ def test_two_validation_sets_are_compared_as_proc_compares_them():
         subjects_of(study_of(), (rows["diagnosis"] == "M").to_numpy(), [rows["mean texture"].to_numpy()])[0].area
         for rows in (data[:300], data[300:])
     )
-    difference, p = areas.INTERVALS.unpaired_area_difference(*sets)
+    difference, p = unpaired_difference(*sets, study_of().analysis)
     # pROC 1.18.0: roc.test(paired = FALSE), for the first 300 rows against the rest.
     assert (difference.value / difference.se, p) == pytest.approx((0.7827602487, 0.4341076814), rel=1e-8)
 

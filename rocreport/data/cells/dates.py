@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocreport.data.cells.labels import LabelColumn
-from rocreport.errors import Fault, InputError
+from rocreport.errors import Cure, Fault, InputError
 from rocreport.stats.arrays import Floats, Ints, Mask
 from rocreport.study.spelling import quoted, tidy
 
@@ -33,6 +33,10 @@ _EPOCH = datetime.date(1970, 1, 1)
 # What databases and spreadsheets hold where there is no date. So is any day of the year 9999.
 _PLACEHOLDERS = ("0001-01-01", "1753-01-01", "1899-12-30", "1899-12-31", "1900-01-01")
 _ORDERS = {"dmy": "day", "mdy": "month"}
+_ORDER_CURES = {
+    order: Cure.setting(f"The {first} comes first", ("dataset", "date_order"), order)
+    for order, first in _ORDERS.items()
+}
 
 
 @dataclass(frozen=True)
@@ -68,11 +72,9 @@ def _refuse_year_first(labels: LabelColumn, cells: list[str]) -> None:
     """21-01-13 is a date from either end."""
     short = [at for at, cell in enumerate(cells) if _SHORT_YEAR.fullmatch(cell) and not any(map(str.isalpha, cell[:6]))]
     if short and all(_SHORT_YEAR_FIRST.fullmatch(cells[at]) for at in short):
-        message = (
-            f"{quoted(labels.cells[short[0]])} could have the year first or last. If it is last, set "
-            "dataset.date_order to dmy or mdy. If it is first, write it with four digits."
-        )
-        raise InputError(labels.column.fault(labels.codes == short[0], message))
+        problem = "could have the year first or last. If it is first, write it with four digits."
+        message = f"{quoted(labels.cells[short[0]])} {problem}"
+        raise InputError(labels.column.fault(labels.codes == short[0], message, _ORDER_CURES.values()))
 
 
 def day_number(cell: str, order: str | None = None, last_year: int = _LAST_YEAR) -> float:
@@ -100,11 +102,12 @@ def _date(cell: str, order: str | None) -> datetime.date | None:
 def _order(labels: LabelColumn, cells: list[str], stated: str | None) -> str:
     """The order that is stated, or else the one that the column's own cells leave."""
     pairs = {at: (int(found[1]), int(found[2])) for at, found in enumerate(map(_YEAR_LAST.fullmatch, cells)) if found}
-    shown_by = {"dmy" if a > 12 else "mdy": at for at, (a, b) in reversed(pairs.items()) if (a > 12) != (b > 12)}
-    doubtful = [at for at, (a, b) in pairs.items() if a != b and max(a, b) <= 12]
+    orders = {at: "dmy" if pair[0] > 12 else "mdy" for at, pair in pairs.items() if min(pair) <= 12 < max(pair)}
+    shown_by = {order: at for at, order in reversed(orders.items())}  # the first cell that shows each
+    doubtful = [at for at, pair in pairs.items() if min(pair) < max(pair) <= 12]
 
-    def refusal(at: int, problem: str) -> InputError:
-        return InputError(labels.column.fault(labels.codes == at, f"{quoted(labels.cells[at])} {problem}"))
+    def refusal(at: int, problem: str, *cures: Cure) -> InputError:
+        return InputError(labels.column.fault(labels.codes == at, f"{quoted(labels.cells[at])} {problem}", cures))
 
     if len(shown_by) > 1:
         other = quoted(labels.cells[shown_by["dmy"]])
@@ -112,13 +115,15 @@ def _order(labels: LabelColumn, cells: list[str], stated: str | None) -> str:
     if not shown_by:
         if doubtful and not stated:
             problem = "could have the day or the month first, and no other cell of the column settles it."
-            raise refusal(doubtful[0], f"{problem} Set dataset.date_order to dmy or mdy.")
+            raise refusal(doubtful[0], problem, *_ORDER_CURES.values())
         return stated or "dmy"
     order, at = shown_by.popitem()
     if stated and stated != order:
-        raise refusal(at, f"has the {_ORDERS[order]} first, but dataset.date_order is {stated}. Correct one of them.")
+        problem = f"has the {_ORDERS[order]} first, but dataset.date_order is {stated}. Correct one of them."
+        raise refusal(at, problem, _ORDER_CURES[order])
     converted = [(int(found[2]), int(found[3])) for found in map(_YEAR_FIRST.fullmatch, cells) if found]
-    if not doubtful and any(month != day for month, day in converted) and max(day for _, day in converted) <= 12:
+    may_be_swapped = any(month != day for month, day in converted) and all(day <= 12 for _, day in converted)
+    if may_be_swapped and not doubtful:
         raise refusal(
             at,
             "is text, but every date up to the 12th of a month was converted. A spreadsheet does that when it expects "

@@ -17,7 +17,6 @@ from rocreport.data.layout.non_data_rows import filter_rows
 from rocreport.data.table import (
     DataColumn,
     DataTable,
-    Origin,
     as_typed_in,
     cell_text,
     check_row_count,
@@ -25,7 +24,7 @@ from rocreport.data.table import (
     number_text,
     typed_column,
 )
-from rocreport.errors import Fault, InputError
+from rocreport.errors import Cure, Fault, InputError, Origin
 from rocreport.stats.arrays import Floats, Ints
 from rocreport.study import limits
 from rocreport.study.model import Dataset, StudySettings
@@ -46,7 +45,7 @@ _UNICODE_STATA = re.compile(rb"<stata_dta><header><release>(?!117)")
 
 
 def read_spss_stata_sas(content: bytes, request: Request, kind: str) -> DataTable:
-    dataset, origin = request.dataset, Origin(request.dataset.path)
+    dataset, origin = request.dataset, Origin(request.dataset.path, key=request.key)
     _, contents = _read(content, dataset, kind, metadataonly=True)
     check_row_count(contents.number_rows or 0, origin)
     if kind == "SAS transport":
@@ -69,7 +68,8 @@ def read_spss_stata_sas(content: bytes, request: Request, kind: str) -> DataTabl
         raise damaged(dataset.path, f"{kind} file")
     row = np.arange(1, rows + 1)
     columns = {name: _column(own, origin, row, cells[own], metadata, kind) for name, own in names.items()}
-    assumed = "Windows-1252" if kind == "Stata" and not dataset.encoding and not _UNICODE_STATA.match(content) else None
+    is_old_stata = kind == "Stata" and not _UNICODE_STATA.match(content)
+    assumed = "Windows-1252" if is_old_stata and not dataset.encoding else None
     return filter_rows(DataTable(columns, row, origin, Source(kind), assumed, headings=contents.column_names), request)
 
 
@@ -139,9 +139,11 @@ def _untruncated(stored: Floats, width: int, *, hexadecimal: bool) -> Floats:
     """
     distinct, codes = np.unique(stored, return_inverse=True)
     exponent = np.frexp(distinct)[1]
-    step = np.ldexp(1.0, exponent - 1 - (8 * width - 12))
+    fraction_bits = 8 * width - 12  # IEEE's sign and exponent take 12 bits, and IBM's a byte
+    step = np.ldexp(1.0, exponent - 1 - fraction_bits)
     if hexadecimal and np.any(np.fmod(np.abs(distinct), step) > 0):
-        step = np.ldexp(1.0, -4 * (-exponent // 4) - 8 * (width - 1))
+        power_of_16 = -(-exponent // 4)  # rounded up
+        step = np.ldexp(1.0, 4 * power_of_16 - 8 * (width - 1))
     return np.array(list(map(_shortest_decimal, distinct.tolist(), step.tolist())), np.float64)[codes]
 
 
@@ -192,4 +194,6 @@ def _refuse_unexplained_weight(weight: str | None, dataset: Dataset) -> None:
             f"of a table, and that many people were really tested, write count: {quoted(weight)}. To count each row "
             "once, save the file again after WEIGHT OFF."
         )
-        raise InputError(Fault(message, key=("dataset",)))
+        meanings = {"weight": "It holds sampling weights", "count": "It counts people who were really tested"}
+        cures = (Cure.setting(label, ("dataset", key), weight, is_in_message=True) for key, label in meanings.items())
+        raise InputError(Fault(message, key=("dataset",), cures=tuple(cures)))
