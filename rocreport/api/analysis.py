@@ -18,7 +18,7 @@ from rocreport.build.publish import publish
 from rocreport.build.render import render
 from rocreport.data.cohort import Cohort
 from rocreport.errors import Fault, InputError
-from rocreport.report.sections.scope import ReportContext
+from rocreport.report.sections.context import ReportContext
 from rocreport.report.terms import Words
 from rocreport.report.wording import headlines, merged_caveat_texts
 from rocreport.results.evaluation import Evaluation

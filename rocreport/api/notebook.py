@@ -5,7 +5,7 @@ from base64 import b64encode
 from markupsafe import Markup
 
 from rocreport.errors import InputError
-from rocreport.report.sections.scope import ReportContext
+from rocreport.report.sections.context import ReportContext
 from rocreport.report.terms import Words
 from rocreport.report.wording import headlines, merged_caveat_texts
 from rocreport.results.study import Results

@@ -8,7 +8,7 @@ from rocreport.core.prepared import PreparedTest
 from rocreport.core.resampled import Resampled
 from rocreport.core.rows import count_people, count_states
 from rocreport.core.rules import Threshold
-from rocreport.core.table import RATES, Table
+from rocreport.core.two_by_two import RATES, TwoByTwo
 from rocreport.data.cohort import Status
 from rocreport.results import split_withheld
 from rocreport.results.cutoffs import Corrected, Cutoff, CutoffInterval, Rates, Reanalyses, Zone, Zones
@@ -83,7 +83,7 @@ def _is_too_small_to_show(group: PreparedTest) -> bool:
 
 
 def _corrected_over_groups(
-    prepared: PreparedTest, table: Table, groups: Sequence[Cutoff], parts: Sequence[PreparedTest]
+    prepared: PreparedTest, table: TwoByTwo, groups: Sequence[Cutoff], parts: Sequence[PreparedTest]
 ) -> Corrected | Reason:
     """The optimism of the whole rule is the mean of its groups', weighted by their cases or their controls."""
     if reason := next(filter(None, (group.withheld.get("corrected") for group in groups)), None):
@@ -116,7 +116,7 @@ def _interval(prepared: PreparedTest, index: int, point: int, resampled: Resampl
 
 
 def _corrected_for_optimism(
-    prepared: PreparedTest, point: int, table: Table, resampled: Resampled
+    prepared: PreparedTest, point: int, table: TwoByTwo, resampled: Resampled
 ) -> Corrected | Reason:
     """One rule has one figure: that of the first criterion in the study which came to this point of the curve."""
     if prepared.test.fitted:
@@ -149,7 +149,7 @@ def _reason_against_limits(prepared: PreparedTest, index: int, resampled: Resamp
 
 def _corrected(
     prepared: PreparedTest,
-    table: Table,
+    table: TwoByTwo,
     in_cases: float,
     in_controls: float,
     withheld: Reason | None,
@@ -177,7 +177,7 @@ def _less_optimism(observed: Estimate, optimism: float, withheld: Reason | None,
 def zones_of(prepared: PreparedTest) -> Zones | None:
     if not prepared.test.zones:
         return None
-    (not_out, ruled_out), (ruled_in, not_in) = map(prepared.results_at, prepared.leading)
+    (not_out, ruled_out), (ruled_in, not_in) = map(prepared.results_at, prepared.primary_thresholds)
     return Zones(*(_zone(prepared, inside) for inside in (ruled_out, not_out & not_in, ruled_in)))
 
 

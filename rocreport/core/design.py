@@ -87,7 +87,7 @@ class Design(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class Layer(Design):
+class LayeredDesign(Design):
     """A design laid over another, as weights are over clusters. The `inner` one answers whatever it leaves alone."""
 
     inner: Design

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 from rocreport.core.lines import roc_line
 from rocreport.core.rows import Rows, count_states
 from rocreport.core.rules import Threshold
-from rocreport.core.table import Table
+from rocreport.core.two_by_two import TwoByTwo
 from rocreport.results.comparisons import Comparison
 from rocreport.results.cutoffs import Cutoff
 from rocreport.results.designs import DesignFindings
@@ -61,7 +61,7 @@ class Output(Enum):
 
 
 @dataclass(frozen=True)
-class Area:
+class AucEstimates:
     """An AUC with the interval asked for, with the plain one, and what lies behind them."""
 
     chosen: Estimate
@@ -110,15 +110,15 @@ class Estimator(ABC):
     omitted: ClassVar[frozenset[Output]] = frozenset()
 
     @abstractmethod
-    def area(self, value: float | None = None) -> Area:
+    def area(self, value: float | None = None) -> AucEstimates:
         """Needs a curve. A scorer may give a `value` to stand in for the curve's own area."""
 
     @abstractmethod
-    def table(self, positive: Mask, negative: Mask) -> Table:
+    def table(self, positive: Mask, negative: Mask) -> TwoByTwo:
         """Of the rows with these two results."""
 
     @abstractmethod
-    def bootstrap_plan(self, area: Area) -> BootstrapPlan | Reason: ...
+    def bootstrap_plan(self, area: AucEstimates) -> BootstrapPlan | Reason: ...
 
     @abstractmethod
     def compare_areas(self, pair: "Pair") -> ComparisonFields:
@@ -183,5 +183,5 @@ class Estimator(ABC):
         """DeLong's, of each analysed row."""
         return placements(self.rows.sample, self.rows.curve)
 
-    def table_at(self, threshold: Threshold) -> Table:
+    def table_at(self, threshold: Threshold) -> TwoByTwo:
         return self.table(*self.rows.results_at(threshold.scores(self.rows)))

@@ -57,7 +57,7 @@ class Pair:
     def joint_results(self, place: int) -> list[Mask]:
         """Positive on the first test only, on the second only, on both, and on neither."""
         (first_positive, first_negative), (second_positive, second_negative) = (
-            test.results_at(test.leading[place]) for test in (self.first, self.second)
+            test.results_at(test.primary_thresholds[place]) for test in (self.first, self.second)
         )
         discordant = [first_positive & second_negative, first_negative & second_positive]
         return [*discordant, first_positive & second_positive, first_negative & second_negative]

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from rocreport.core.context import RowSet, StudyContext
-from rocreport.core.estimator import Area, Estimator, Output
+from rocreport.core.estimator import AucEstimates, Estimator, Output
 from rocreport.core.rows import Rows
 from rocreport.core.rules import Scale, Threshold
 from rocreport.core.scorer import Scorer
@@ -82,7 +82,9 @@ class PreparedTest:
             estimator = self.context.design.estimator(self.scorer, mask)
         else:
             estimator = self.estimator.where(kept)
-        return replace(self, estimator=estimator, thresholds=tuple((each,) for each in self.leading), apparent=None)
+        return replace(
+            self, estimator=estimator, thresholds=tuple((each,) for each in self.primary_thresholds), apparent=None
+        )
 
     def groups(self, index: int) -> list["PreparedTest"]:
         """Each group of the rule at this place, with its own rows and its own threshold."""
@@ -119,7 +121,7 @@ class PreparedTest:
         return self.scale.is_continuous(self.curve)
 
     @cached_property
-    def area(self) -> Area | None:
+    def area(self) -> AucEstimates | None:
         has_area = self.test.kind != "binary" and self.estimator.has_curve
         return self.scorer.area(self.estimator) if has_area else None
 
@@ -142,7 +144,7 @@ class PreparedTest:
         return self.thresholds[0][0]
 
     @property
-    def leading(self) -> tuple[Threshold, ...]:
+    def primary_thresholds(self) -> tuple[Threshold, ...]:
         """The thresholds of the primary rule: two, where the test has zones."""
         return tuple(tied[0] for tied in self.thresholds[: 2 if self.test.zones else 1])
 
@@ -166,7 +168,10 @@ class PreparedTest:
     @property
     def is_chosen_here(self) -> bool:
         """Whether the primary rule was chosen from these rows."""
-        return any(request.chosen for request in self.requests[: len(self.leading)]) and not self.row_set.held_out
+        return (
+            any(request.chosen for request in self.requests[: len(self.primary_thresholds)])
+            and not self.row_set.held_out
+        )
 
     @property
     def reason_against_p_at_cutoff(self) -> Reason | None:

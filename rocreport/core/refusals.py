@@ -62,7 +62,7 @@ def zones_overlap(prepared: PreparedTest) -> bool:
     """Whether some result would be both ruled out and ruled in."""
     if not prepared.test.zones:
         return False
-    rows, (rule_out, rule_in) = prepared.context.design.data.rows(prepared.test), prepared.leading
+    rows, (rule_out, rule_in) = prepared.context.design.data.rows(prepared.test), prepared.primary_thresholds
     return bool(np.any((rule_out.scores(rows) > rule_in.scores(rows)) & rows.usable))
 
 
@@ -71,7 +71,7 @@ def zone_faults(tests: Sequence[PreparedTest]) -> Iterator[Fault]:
     for index, prepared in enumerate(tests):
         if not (all(request.typed for request in prepared.requests[:2]) and zones_overlap(prepared)):
             continue
-        values = [each.rule.value for each in prepared.leading]
+        values = [each.rule.value for each in prepared.primary_thresholds]
         at = "" if None in values else f" (rule_out is at {values[0]} and rule_in at {values[1]})"
         yield Fault(
             f"The zones of {quoted(prepared.test.name)} overlap{at}, so a result could be ruled both out and in. "

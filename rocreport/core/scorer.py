@@ -15,7 +15,7 @@ from rocreport.study.index_tests import IndexTest
 from rocreport.study.model import StudySettings
 
 if TYPE_CHECKING:
-    from rocreport.core.estimator import Area, Estimator
+    from rocreport.core.estimator import AucEstimates, Estimator
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class Scorer:
         """The same scorer, for a selection or a summary of its rows."""
         return replace(self, readings=function(self.readings))
 
-    def area(self, estimator: "Estimator") -> "Area | None":
+    def area(self, estimator: "Estimator") -> "AucEstimates | None":
         return estimator.area()
 
     def reason_against_curve_area(self, estimator: "Estimator") -> Reason | None:

@@ -19,6 +19,7 @@ from rocreport.report.provenance import Provenance
 from rocreport.report.sections.accuracy import AccuracySection
 from rocreport.report.sections.calculator import CalculatorSection
 from rocreport.report.sections.comparisons import ComparisonsSection, SubgroupsSection
+from rocreport.report.sections.context import ReportContext, Section
 from rocreport.report.sections.costs import CostsSection
 from rocreport.report.sections.curves import DistributionsSection, RocSection
 from rocreport.report.sections.cutoffs import CutoffsSection
@@ -30,7 +31,6 @@ from rocreport.report.sections.models import ModelsSection
 from rocreport.report.sections.paper import PaperSection
 from rocreport.report.sections.participants import ParticipantsSection
 from rocreport.report.sections.readers import ReadersSection
-from rocreport.report.sections.scope import ReportContext, Section
 from rocreport.report.sections.secondary import SecondarySection
 from rocreport.report.sections.summary import SummarySection
 from rocreport.report.sections.zones import ZonesSection
@@ -56,7 +56,7 @@ _SECTIONS: dict[str, type[Section]] = {
     "paper": PaperSection,
     "calculator": CalculatorSection,
 }
-_SECTIONS_FOR_EACH_SCOPE: dict[str, type[Section]] = {
+_SECTIONS_FOR_EACH_SET: dict[str, type[Section]] = {
     "roc": RocSection,
     "zones": ZonesSection,
     "accuracy": AccuracySection,
@@ -127,9 +127,10 @@ def read_terms(study: StudySettings, templates: Mapping[str, str]) -> Terms:
 def _context(results: Results, terms: Terms, numbering: Numbering, environment: Environment) -> dict[str, Any]:
     study, context = results.study, wording.base_context(results, terms)
     report: ReportContext = context["report"]
-    once = {name: section(report, report.scopes[0]) for name, section in _SECTIONS.items()}
+    once = {name: section(report, report.row_sets[0]) for name, section in _SECTIONS.items()}
     each = {
-        name: [section(report, scope) for scope in report.scopes] for name, section in _SECTIONS_FOR_EACH_SCOPE.items()
+        name: [section(report, row_set) for row_set in report.row_sets]
+        for name, section in _SECTIONS_FOR_EACH_SET.items()
     }
 
     def see(section: str) -> str:

@@ -58,7 +58,7 @@ def arms(test: Evaluation) -> list[Arm]:
     """Negative and positive or, for a test with zones, the three of them."""
     assert test.counts.flow
     if zones := test.zones:
-        rule_out, rule_in = test.leading
+        rule_out, rule_in = test.primary_cutoffs
         return [
             Arm("ruled_out", rule_text(test, rule_out, negative=True), zones.rule_out.states),
             Arm("grey_zone", "", zones.grey.states),
@@ -89,7 +89,7 @@ def criterion_text(words: Words, cutoff: Cutoff) -> str:
 
 def criteria_text(words: Words, tests: tuple[Evaluation, ...]) -> str:
     """The criteria that chose the cut-offs in these tests' primary rules, each once."""
-    chosen = (cutoff for test in tests for cutoff in test.leading if not cutoff.typed)
+    chosen = (cutoff for test in tests for cutoff in test.primary_cutoffs if not cutoff.typed)
     return "; ".join(dict.fromkeys(criterion_text(words, cutoff) for cutoff in chosen))
 
 

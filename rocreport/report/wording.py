@@ -11,8 +11,8 @@ from rocreport.report.formatting import plain
 from rocreport.report.rules import arms, criteria_text, head_count, interval_text, rule_text
 from rocreport.report.sandbox import environment
 from rocreport.report.sections.cautions import CautionSection, without_repeats
+from rocreport.report.sections.context import ReportContext, Section
 from rocreport.report.sections.goals import GoalsSection
-from rocreport.report.sections.scope import ReportContext, Section
 from rocreport.report.terms import Terms, terms_for
 from rocreport.results.planning import Plan
 from rocreport.results.study import Caveat, CaveatCode, Results
@@ -35,23 +35,29 @@ def headlines(results: Results) -> tuple[str, ...]:
     comparisons and goals, and the secondary analyses.
     """
     template, context = environment({}).get_template("headline.html"), base_context(results, terms_for(results.study))
-    scopes = context["report"].reported
+    row_sets = context["report"].reported
     lines = [
-        template.render(context, test=test, scope=scope, analysis=None) for scope in scopes for test in scope.tests
+        template.render(context, test=test, row_set=row_set, analysis=None)
+        for row_set in row_sets
+        for test in row_set.tests
     ]
-    verdict, whole = environment({}).get_template("verdict.html"), Section(context["report"], scopes[0])
-    lines += [verdict.render(context, s=whole, scope=scope, pair=pair) for scope, pair in context["report"].verdicts]
+    verdict, whole = environment({}).get_template("verdict.html"), Section(context["report"], row_sets[0])
+    lines += [
+        verdict.render(context, s=whole, row_set=row_set, pair=pair) for row_set, pair in context["report"].verdicts
+    ]
     phrases = environment({}).get_template("phrases.html").make_module(context)
-    lines += [vars(phrases)["shared"](whole, scope, pair) for scope in scopes for pair in scope.pairs if pair.shared]
-    if (goals := GoalsSection(context["report"], scopes[0])).count:
+    lines += [
+        vars(phrases)["shared"](whole, row_set, pair) for row_set in row_sets for pair in row_set.pairs if pair.shared
+    ]
+    if (goals := GoalsSection(context["report"], row_sets[0])).count:
         lines.append(environment({}).get_template("goals.html").render(context, g=goals, most=None, bold=False))
     for analysis, report in zip(results.secondary, context["report"].secondary, strict=True):
         if analysis.withheld:
             lines.append(f"{escape(analysis.name)}: not given, because {context['terms'].reasons[analysis.withheld]}.")
         lines += [
-            template.render(context, test=test, scope=scope, analysis=analysis)
-            for scope in report.reported
-            for test in scope.tests
+            template.render(context, test=test, row_set=row_set, analysis=analysis)
+            for row_set in report.reported
+            for test in row_set.tests
         ]
     return tuple(map(plain, lines))
 
@@ -86,5 +92,5 @@ def plan_sentence(plan: Plan) -> str:
 def _caution(
     templates: Environment, context: Mapping[str, Any], caveats: Iterable[Caveat], see: Callable[[str], str]
 ) -> Markup:
-    caution = CautionSection(context["report"], context["report"].scopes[0], tuple(caveats))
+    caution = CautionSection(context["report"], context["report"].row_sets[0], tuple(caveats))
     return Markup(templates.get_template("caveats.html").render(context, s=caution, see=see).strip())

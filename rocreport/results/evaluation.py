@@ -176,14 +176,14 @@ class Evaluation:
         return self.cutoffs[0]
 
     @property
-    def leading(self) -> tuple[Cutoff, ...]:
+    def primary_cutoffs(self) -> tuple[Cutoff, ...]:
         """The cut-offs of the primary rule: that for ruling out and that for ruling in, or else the primary one."""
         return self.cutoffs[: 2 if self.zones else 1]
 
     @property
     def is_chosen(self) -> bool:
         """Whether the primary rule was chosen from the data, in whole or part."""
-        return any(cutoff.chosen for cutoff in self.leading)
+        return any(cutoff.chosen for cutoff in self.primary_cutoffs)
 
     @property
     def is_cross_validated(self) -> bool:
@@ -201,12 +201,12 @@ class Evaluation:
 
     @property
     def specificity(self) -> Estimate | None:
-        return self.leading[-1].specificity
+        return self.primary_cutoffs[-1].specificity
 
     @property
     def verification_bounds(self) -> VerificationBounds | None:
         """Of the primary rule."""
-        first, last = self.primary.verification_bounds, self.leading[-1].verification_bounds
+        first, last = self.primary.verification_bounds, self.primary_cutoffs[-1].verification_bounds
         return first and last and replace(first, specificity=last.specificity)
 
     @property
@@ -217,7 +217,7 @@ class Evaluation:
     @property
     def headline(self) -> Headline:
         """Of these rows. For a test's answer, take it from each of `reported`."""
-        first, last = self.headline_at(self.primary), self.headline_at(self.leading[-1])
+        first, last = self.headline_at(self.primary), self.headline_at(self.primary_cutoffs[-1])
         is_less_optimism = first.is_less_optimism if first.correction else last.is_less_optimism
         return replace(first, specificity=last.specificity, is_less_optimism=is_less_optimism)
 

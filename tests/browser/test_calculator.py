@@ -6,10 +6,10 @@ from math import hypot
 import pytest
 
 from rocreport.analyses.decisions.predictive import believed_ratios
-from rocreport.core.table import post_test
+from rocreport.core.two_by_two import post_test
 from rocreport.report import formatting
 from rocreport.report.sections.calculator import CalculatorSection
-from rocreport.report.sections.scope import ReportContext
+from rocreport.report.sections.context import ReportContext
 from rocreport.report.terms import terms_for
 from rocreport.stats.estimate import Estimate, transformed
 from tests.built import built_example, squeezed
@@ -57,7 +57,7 @@ def test_every_cutoff_gives_the_figures_to_believe(stem, tab, tmp_path_factory):
     tab.open(built_example(stem, tmp_path_factory) / "report.html", 390)
     results = example_results(stem)
     report = ReportContext(results, terms_for(results.study).words)
-    headlines = [choice.headline for choice in CalculatorSection(report, report.scopes[0]).choices]
+    headlines = [choice.headline for choice in CalculatorSection(report, report.row_sets[0]).choices]
     assert len(headlines) >= len(results.tests)
     tables = squeezed(tab.evaluate("[...document.querySelectorAll('figure table')].map(t => t.textContent).join()"))
     for headline in headlines:

@@ -77,7 +77,7 @@ def is_positive(rule, frame):
 def truth_of(test, frame):
     """Of the printed rules."""
     is_case = frame.y.to_numpy() == 1
-    truth = {"specificity": 1 - is_positive(test.leading[-1], frame)[~is_case].mean()}
+    truth = {"specificity": 1 - is_positive(test.primary_cutoffs[-1], frame)[~is_case].mean()}
     if is_case.any():
         truth["sensitivity"] = is_positive(test.primary, frame)[is_case].mean()
         truth["auc"] = features.area(frame.score.to_numpy(), is_case)

@@ -9,7 +9,7 @@ from copy import copy
 import pytest
 
 from rocreport.report import table
-from rocreport.report.sections.scope import Scope
+from rocreport.report.sections.context import RowSetResults
 from rocreport.stats.estimate import Estimate
 from tests.report.sentences.check import Report, faults_in
 from tests.report.sentences.claims import FIXED
@@ -82,7 +82,7 @@ def test_a_range_over_the_bold_rows_alone_is_found(monkeypatch):
 
 
 def test_a_caption_that_speaks_of_tests_outside_its_figure_is_found(monkeypatch):
-    monkeypatch.setattr(Scope, "of", lambda self, tests: self)
+    monkeypatch.setattr(RowSetResults, "of", lambda self, tests: self)
     assert "figure-roc-1: ROC curves" in "".join(Report(simulated(*MANY_TESTS)).false_statements())
 
 

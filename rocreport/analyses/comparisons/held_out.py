@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from rocreport.analyses.comparisons.pairs import compare
-from rocreport.core.estimator import Area, Output
+from rocreport.core.estimator import AucEstimates, Output
 from rocreport.core.prepared import PreparedTest
 from rocreport.results import split_withheld
 from rocreport.results.comparisons import Comparison, Omnibus, SetComparison
@@ -77,7 +77,9 @@ def _compare_sets(sets: Sequence[PreparedTest]) -> Iterator[SetComparison]:
         yield SetComparison(first.row_set.name, second.row_set.name, is_disputed=disputed, **outcomes)
 
 
-def unpaired_difference(first: Area, second: Area, settings: Analysis) -> tuple[Estimate, float | Reason]:
+def unpaired_difference(
+    first: AucEstimates, second: AucEstimates, settings: Analysis
+) -> tuple[Estimate, float | Reason]:
     """A difference of two AUCs in independent rows, and its P value."""
     value, one, other = first.value - second.value, first.covariance, second.covariance
     if not (one and other and (variance := one.cautious_variance + other.cautious_variance)):

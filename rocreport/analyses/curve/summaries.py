@@ -9,7 +9,7 @@ from rocreport.core.estimator import Output
 from rocreport.core.lines import thinned
 from rocreport.core.prepared import PreparedTest
 from rocreport.core.resampled import Resampled, partial_range
-from rocreport.core.table import share
+from rocreport.core.two_by_two import share
 from rocreport.results.curves import CurveSummary, MannWhitney, PartialArea, PrecisionRecall, Smoothed
 from rocreport.results.plot_data import Line
 from rocreport.stats.distributions import critical_value

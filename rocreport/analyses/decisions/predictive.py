@@ -9,7 +9,7 @@ import numpy as np
 from rocreport.core.estimator import Output
 from rocreport.core.prepared import PreparedTest
 from rocreport.core.rows import count_states
-from rocreport.core.table import post_test, predictive_values
+from rocreport.core.two_by_two import post_test, predictive_values
 from rocreport.results.decisions import ByInterval, PostTest, Predictive, PredictiveValues, ResultInterval
 from rocreport.results.evaluation import Evaluation, Headline
 from rocreport.results.plot_data import PredictiveCurves
@@ -25,7 +25,7 @@ def predictive_of(prepared: PreparedTest, found: Evaluation) -> Predictive:
     study = prepared.study
     if study.has_comparator or study.matched_on or not prepared.offers(Output.PREDICTIVE_VALUES):
         return Predictive()
-    positive, _ = believed_ratios(found.headline_at(found.leading[-1]))
+    positive, _ = believed_ratios(found.headline_at(found.primary_cutoffs[-1]))
     _, negative = believed_ratios(found.headline_at(found.primary))
     if not (positive or negative):
         return Predictive()
@@ -42,7 +42,7 @@ def predictive_of(prepared: PreparedTest, found: Evaluation) -> Predictive:
 
 def _predictive_curves(found: Evaluation) -> PredictiveCurves | None:
     """With zones, the NPV is that of ruling out and the PPV that of ruling in."""
-    out, inside = found.primary.unbiased_rates, found.leading[-1].unbiased_rates
+    out, inside = found.primary.unbiased_rates, found.primary_cutoffs[-1].unbiased_rates
     if out is None or inside is None:
         return None
     # Closer together near both ends, where the curves bend most.

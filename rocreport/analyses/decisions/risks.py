@@ -5,7 +5,7 @@ from math import exp, log, sqrt
 
 import numpy as np
 
-from rocreport.core.estimator import Area
+from rocreport.core.estimator import AucEstimates
 from rocreport.core.prepared import PreparedTest
 from rocreport.core.rows import count_people
 from rocreport.results import split_withheld
@@ -54,7 +54,7 @@ def summarise_risk(prepared: PreparedTest) -> RiskSummary:
     )
 
 
-def _calibration(prepared: PreparedTest, area: Area) -> Calibration | Reason:
+def _calibration(prepared: PreparedTest, area: AucEstimates) -> Calibration | Reason:
     context, estimator, covariance, curve = prepared.context, prepared.estimator, area.covariance, prepared.curve
     if covariance is None or min(curve.n_cases, curve.n_controls) < _FEWEST_OF_A_STATE:
         return Reason.TOO_FEW if covariance else area.withheld or Reason.TOO_FEW

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from rocreport.core.estimator import Area, Estimator, Output
+from rocreport.core.estimator import AucEstimates, Estimator, Output
 from rocreport.core.scorer import Scorer
 from rocreport.data.cohort import Readings
 from rocreport.results.comparisons import LikelihoodRatio
@@ -77,7 +77,7 @@ class Panel(Scorer):
         """Where whole clusters were left out in turn, the AUC is the mean of those within them."""
         return Reason.WITHIN_CLUSTERS if self.fit.is_by_cluster and estimator.rows.cluster is not None else None
 
-    def area(self, estimator: Estimator) -> Area | None:
+    def area(self, estimator: Estimator) -> AucEstimates | None:
         pooled = estimator.area(self.fit.auc_of(estimator.curve))
         if not (reason := self.reason_against_curve_area(estimator)) or estimator.reason_against(Output.P_VALUES):
             return pooled

@@ -7,7 +7,7 @@ from math import inf
 import numpy as np
 from numpy.typing import NDArray
 
-from rocreport.core.estimator import Area, BootstrapPlan, Output
+from rocreport.core.estimator import AucEstimates, BootstrapPlan, Output
 from rocreport.core.prepared import PreparedTest
 from rocreport.core.rows import Rows, count_people
 from rocreport.data.cohort import Truth
@@ -50,7 +50,7 @@ class InClusters(Counted):
         cell = (group.astype(np.int64) * len(Truth) + self.rows.truth) * clusters + self.cluster
         return sum_by(cell, self.rows.count, groups * len(Truth) * clusters).reshape(groups, len(Truth), clusters)
 
-    def area(self, value: float | None = None) -> Area:
+    def area(self, value: float | None = None) -> AucEstimates:
         found = super().area(value)
         alone = Estimate(found.value, withheld=Reason.ONE_CLUSTER)
         return found if found.covariance else replace(found, chosen=alone, plain=alone)
@@ -60,7 +60,7 @@ class InClusters(Counted):
             return covariance.design_effect
         return contingency.mean_cluster_size(sum_by(self.cluster[self.rows.analysable], self.rows.sample.count, 0))
 
-    def bootstrap_plan(self, area: Area) -> BootstrapPlan | Reason:
+    def bootstrap_plan(self, area: AucEstimates) -> BootstrapPlan | Reason:
         return super().bootstrap_plan(area) if area.covariance else Reason.ONE_CLUSTER
 
     def reason_against(self, output: Output) -> Reason | None:

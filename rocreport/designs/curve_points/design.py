@@ -7,15 +7,15 @@ from typing import Self
 import numpy as np
 
 from rocreport.core.design import Design
-from rocreport.core.estimator import Area, Estimator, Output
+from rocreport.core.estimator import AucEstimates, Estimator, Output
 from rocreport.core.rules import Scale, Threshold
 from rocreport.core.scorer import Scorer, StudyData
-from rocreport.core.table import Table
+from rocreport.core.two_by_two import TwoByTwo
 from rocreport.data.cohort import Truth
 from rocreport.data.table import DataTable
 from rocreport.designs.curve_points.reading import CurvePoints, read_curve
 from rocreport.designs.independent.design import Counted
-from rocreport.designs.independent.table import CountedTable
+from rocreport.designs.independent.two_by_two import CountedTable
 from rocreport.errors import Fault, InputError, refuse
 from rocreport.stats.arrays import Mask
 from rocreport.stats.estimate import Estimate, Method, Reason
@@ -70,13 +70,13 @@ class _FromPoints(Counted):
     def curve(self) -> RocCurve:
         return self.points
 
-    def area(self, value: float | None = None) -> Area:
-        return Area(Estimate(auc(self.points), method=Method.TRAPEZOID, withheld=Reason.CURVE_POINTS))
+    def area(self, value: float | None = None) -> AucEstimates:
+        return AucEstimates(Estimate(auc(self.points), method=Method.TRAPEZOID, withheld=Reason.CURVE_POINTS))
 
-    def bootstrap_plan(self, area: Area) -> Reason:
+    def bootstrap_plan(self, area: AucEstimates) -> Reason:
         return Reason.CURVE_POINTS
 
-    def table_at(self, threshold: Threshold) -> Table:
+    def table_at(self, threshold: Threshold) -> TwoByTwo:
         curve, point = self.points, threshold.point_on(self.points)
         cells = np.zeros((2, len(Truth), 1), dtype=np.int64)
         cells[:, Truth.POSITIVE, 0] = curve.tp[point], curve.n_cases - curve.tp[point]

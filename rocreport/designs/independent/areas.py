@@ -3,7 +3,7 @@
 from dataclasses import replace
 from math import sqrt
 
-from rocreport.core.estimator import Area, ComparisonFields, Output
+from rocreport.core.estimator import AucEstimates, ComparisonFields, Output
 from rocreport.core.pairs import Pair, covariance_of_differences, reason_against_area_test
 from rocreport.results.comparisons import DeLong
 from rocreport.stats.auc import differences
@@ -34,7 +34,7 @@ def delong_comparison(pair: Pair) -> ComparisonFields:
 
 
 def _for_small_samples(
-    difference: Estimate, p: float, first: Area, second: Area, covariance: Covariance, confidence: float
+    difference: Estimate, p: float, first: AucEstimates, second: AucEstimates, covariance: Covariance, confidence: float
 ) -> tuple[Estimate, float]:
     """With Student's t, and wider limits in very sparse data. `covariance` is the difference's, and not 0."""
     assert first.covariance and second.covariance

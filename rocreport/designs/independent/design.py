@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocreport.core.design import Design
-from rocreport.core.estimator import Area, BootstrapPlan, ComparisonFields, Estimator
+from rocreport.core.estimator import AucEstimates, BootstrapPlan, ComparisonFields, Estimator
 from rocreport.core.pairs import Pair
 from rocreport.core.rows import Rows
 from rocreport.core.scorer import Scorer
-from rocreport.core.table import RATES
+from rocreport.core.two_by_two import RATES
 from rocreport.data.cohort import Truth
 from rocreport.designs.independent.areas import delong_comparison
 from rocreport.designs.independent.intervals import Intervals
-from rocreport.designs.independent.table import CountedTable
+from rocreport.designs.independent.two_by_two import CountedTable
 from rocreport.results.comparisons import Comparison
 from rocreport.stats.arrays import Ints, Mask
 from rocreport.stats.auc.delong import Covariance, auc_variance
@@ -54,7 +54,7 @@ class Counted(Estimator):
     def table(self, positive: Mask, negative: Mask) -> CountedTable:
         return CountedTable(self.tally_results(positive, negative), self.intervals)
 
-    def area(self, value: float | None = None) -> Area:
+    def area(self, value: float | None = None) -> AucEstimates:
         """A bootstrap interval, where one was asked for, later takes the place of `chosen`."""
         curve = self.curve
         value, covariance = auc(curve) if value is None else value, auc_variance(self.rows.sample, curve)
@@ -66,12 +66,12 @@ class Counted(Estimator):
         sizes = curve.n_cases / divisor, curve.n_controls / divisor
         is_plain = self.settings.auc_interval == "delong"
         chosen = plain if is_plain else logit_interval(value, covariance, *sizes, self.confidence)
-        return Area(chosen, plain, covariance, effect, sizes, (curve.n_cases, curve.n_controls))
+        return AucEstimates(chosen, plain, covariance, effect, sizes, (curve.n_cases, curve.n_controls))
 
     def _design_effect(self, covariance: Covariance | None) -> float:
         return covariance.design_effect if covariance else 1.0
 
-    def bootstrap_plan(self, area: Area) -> BootstrapPlan | Reason:
+    def bootstrap_plan(self, area: AucEstimates) -> BootstrapPlan | Reason:
         df = area.covariance.df if area.covariance else None
         return BootstrapPlan(self.rows.sample, None, self.curve, df, self.curve, area.design_effect)
 

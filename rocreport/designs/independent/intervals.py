@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rocreport.core.table import share
+from rocreport.core.two_by_two import share
 from rocreport.stats.arrays import Floats, Ints, Limits
 from rocreport.stats.counts import contingency, paired_ratios, proportions, ratios
 from rocreport.stats.counts.contingency import CellStatistic, jeffreys_limits, kappa

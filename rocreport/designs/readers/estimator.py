@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocreport.core.context import StudyContext
-from rocreport.core.estimator import Area, BootstrapPlan, ComparisonFields, Estimator, Output
+from rocreport.core.estimator import AucEstimates, BootstrapPlan, ComparisonFields, Estimator, Output
 from rocreport.core.pairs import Pair, compare_pair
 from rocreport.core.prepared import PreparedTest
 from rocreport.core.rows import Rows
-from rocreport.core.table import RATES, Table
+from rocreport.core.two_by_two import RATES, TwoByTwo
 from rocreport.designs.clustered.estimator import InClusters
 from rocreport.designs.independent.design import Counted
 from rocreport.designs.readers.formulas import (
@@ -87,13 +87,13 @@ class ReaderMeans(Estimator):
     def reason_against(self, output: Output) -> Reason | None:
         return Reason.SAME_READERS if output in (Output.P_OF_COUNTS, Output.P_BETWEEN_GROUPS) else None
 
-    def area(self, value: float | None = None) -> Area:
+    def area(self, value: float | None = None) -> AucEstimates:
         mean = self._area_mean(self.placements)
         if isinstance(mean, Estimate):
-            return Area(mean, mean)
-        return Area(mean_interval(mean, self.confidence), student_interval(mean, self.confidence, least=0))
+            return AucEstimates(mean, mean)
+        return AucEstimates(mean_interval(mean, self.confidence), student_interval(mean, self.confidence, least=0))
 
-    def table(self, positive: Mask, negative: Mask) -> Table:
+    def table(self, positive: Mask, negative: Mask) -> TwoByTwo:
         means = self._rate_means(self._correct(positive))
         rates = {
             name: mean_interval(mean, self.confidence) if isinstance(mean, ReaderMean) else mean
@@ -101,7 +101,7 @@ class ReaderMeans(Estimator):
         }
         return _MeanRates(rates)
 
-    def bootstrap_plan(self, area: Area) -> BootstrapPlan | Reason:
+    def bootstrap_plan(self, area: AucEstimates) -> BootstrapPlan | Reason:
         return self.pooled.bootstrap_plan(self.pooled.area())
 
     def findings(self, test: PreparedTest, cutoffs: Sequence[Cutoff], in_full: bool) -> DesignFindings:
@@ -236,7 +236,7 @@ def with_fixed_readers(test: PreparedTest) -> PreparedTest:
 
 
 @dataclass(frozen=True)
-class _MeanRates(Table):
+class _MeanRates(TwoByTwo):
     """The pooled readings' counts are not of people, so it has the two rates alone."""
 
     rates: Mapping[str, Estimate]

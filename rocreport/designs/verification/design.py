@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from rocreport.core.design import AuditColumn, Design, Layer, SamplePrevalence
+from rocreport.core.design import AuditColumn, Design, LayeredDesign, SamplePrevalence
 from rocreport.core.estimator import Estimator
 from rocreport.core.scorer import Scorer, StudyData
 from rocreport.data.assembly import states_not_described
@@ -26,7 +26,7 @@ from rocreport.study.spelling import quoted
 
 
 @dataclass(frozen=True, eq=False)
-class Verification(Layer):
+class Verification(LayeredDesign):
     """`left_out` are those with no state whom the study excludes, from rows such as those of `as_read`."""
 
     as_read: StudyData

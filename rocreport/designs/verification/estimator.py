@@ -9,19 +9,19 @@ from typing import Any, Self
 import numpy as np
 
 from rocreport.core.context import StudyContext
-from rocreport.core.estimator import Area, BootstrapPlan, ComparisonFields, Estimator, Output
+from rocreport.core.estimator import AucEstimates, BootstrapPlan, ComparisonFields, Estimator, Output
 from rocreport.core.pairs import Pair
 from rocreport.core.prepared import PreparedTest
 from rocreport.core.rows import count_states
-from rocreport.core.table import LIKELIHOOD_RATIOS, NEED_PREVALENCE, OF_AGREEMENT, RATES, Counts, Table
+from rocreport.core.two_by_two import LIKELIHOOD_RATIOS, NEED_PREVALENCE, OF_AGREEMENT, RATES, Counts, TwoByTwo
 from rocreport.data.cohort import Truth
 from rocreport.designs.clustered.estimator import counting
 from rocreport.designs.independent.design import Counted
-from rocreport.designs.independent.table import CountedTable
+from rocreport.designs.independent.two_by_two import CountedTable
 from rocreport.designs.verification.formulas import could_move_ratio, rate_bounds
 from rocreport.designs.verification.strata import Weighting
 from rocreport.designs.weighted.estimator import PAIRED_MEASURES, WithWeights
-from rocreport.designs.weighted.table import WeightedTable
+from rocreport.designs.weighted.two_by_two import WeightedTable
 from rocreport.results.cutoffs import Bounds, CorrectedTest, Cutoff, VerificationBounds, VerificationCorrected
 from rocreport.results.designs import DesignFindings
 from rocreport.stats.arrays import Mask
@@ -68,23 +68,26 @@ class AmongVerified(Estimator):
     def state_totals(self) -> tuple[Fraction, Fraction]:
         return (self.corrected or self.counted).state_totals
 
-    def area(self, value: float | None = None) -> Area:
+    def area(self, value: float | None = None) -> AucEstimates:
         found = self.counted.area(value)
         biased = Estimate(found.value, withheld=Reason.PARTIAL_VERIFICATION)
         return replace(found, chosen=biased, plain=biased)
 
-    def bootstrap_plan(self, area: Area) -> BootstrapPlan | Reason:
+    def bootstrap_plan(self, area: AucEstimates) -> BootstrapPlan | Reason:
         plan = (self.corrected or self.counted).bootstrap_plan(area)
         return plan if self.corrected or isinstance(plan, Reason) else Reason.PARTIAL_VERIFICATION
 
-    def table(self, positive: Mask, negative: Mask) -> Table:
+    def table(self, positive: Mask, negative: Mask) -> TwoByTwo:
         corrected = self.corrected.table(positive, negative) if self.corrected else None
         counted = corrected.counted if corrected else self.counted.table(positive, negative)
         return _VerifiedTable(counted, corrected or self.weighting.withheld or Reason.PARTIAL_VERIFICATION)
 
     def findings(self, test: PreparedTest, cutoffs: Sequence[Cutoff], in_full: bool) -> DesignFindings:
         found = self.counted.findings(test, cutoffs, in_full)
-        first, last = cutoffs[0].verification_corrected, cutoffs[len(test.leading) - 1].verification_corrected
+        first, last = (
+            cutoffs[0].verification_corrected,
+            cutoffs[len(test.primary_thresholds) - 1].verification_corrected,
+        )
         assert first and last
         rates = replace(first, specificity=last.specificity, lr_positive=last.lr_positive)
         area = self.corrected.area().chosen if self.corrected and test.area else None
@@ -122,7 +125,7 @@ class AmongVerified(Estimator):
 
 
 @dataclass(frozen=True, eq=False)
-class _VerifiedTable(Table):
+class _VerifiedTable(TwoByTwo):
     """`corrected` is the weighted table, or the reason why there is none."""
 
     counted: CountedTable

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from rocreport.core.design import AuditColumn, Design, Layer, SamplePrevalence, share_of_cases
+from rocreport.core.design import AuditColumn, Design, LayeredDesign, SamplePrevalence, share_of_cases
 from rocreport.core.estimator import Estimator
 from rocreport.core.rows import count_states
 from rocreport.core.scorer import Scorer, StudyData
@@ -23,7 +23,7 @@ _FEW_EFFECTIVE = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Weighted(Layer):
+class Weighted(LayeredDesign):
     sampling: Sampling
 
     @classmethod

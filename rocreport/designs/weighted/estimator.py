@@ -9,7 +9,7 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from rocreport.core.estimator import Area, BootstrapPlan, ComparisonFields, Estimator, Output
+from rocreport.core.estimator import AucEstimates, BootstrapPlan, ComparisonFields, Estimator, Output
 from rocreport.core.pairs import Pair
 from rocreport.core.prepared import PreparedTest
 from rocreport.core.rows import Rows, count_people
@@ -18,7 +18,7 @@ from rocreport.designs.clustered.estimator import counting
 from rocreport.designs.independent.design import Counted
 from rocreport.designs.weighted.areas import WeightedArea, area_difference
 from rocreport.designs.weighted.formulas import GroupWeights, at_effective_sizes, weighted_auc, weighted_curve
-from rocreport.designs.weighted.table import WeightedCells, WeightedTable
+from rocreport.designs.weighted.two_by_two import WeightedCells, WeightedTable
 from rocreport.results.cutoffs import Cutoff
 from rocreport.results.designs import DesignFindings
 from rocreport.stats.arrays import Floats, Ints, Mask, real_sum, real_sum_by
@@ -84,16 +84,16 @@ class WithWeights(Estimator):
         amount = sample.count * self._sample_weight
         return Fraction(real_sum(amount[sample.is_case])), Fraction(real_sum(amount[~sample.is_case]))
 
-    def area(self, value: float | None = None) -> Area:
+    def area(self, value: float | None = None) -> AucEstimates:
         own = self._weighted_area
         chosen = plain = own.estimate(self.confidence)
         covariance = None if chosen.withheld else own.covariance
         if covariance:
             plain = replace(plain_interval(own.value, covariance, self.confidence), method=Method.DESIGN_PLAIN)
         sizes = self.curve.n_cases, self.curve.n_controls
-        return Area(chosen, plain, covariance, own.covariance.design_effect, own.effective_sizes, sizes)
+        return AucEstimates(chosen, plain, covariance, own.covariance.design_effect, own.effective_sizes, sizes)
 
-    def bootstrap_plan(self, area: Area) -> BootstrapPlan | Reason:
+    def bootstrap_plan(self, area: AucEstimates) -> BootstrapPlan | Reason:
         if isinstance(plan := self.counted.bootstrap_plan(area), Reason):
             return plan
         curve, _ = at_effective_sizes(self.curve.estimated, *self._weighted_area.effective_sizes)

@@ -18,8 +18,8 @@ from rocreport.report.figures.flow import Box, FlowDiagram
 from rocreport.report.figures.forest import Forest, ForestColumn, ForestEntry, ForestRow
 from rocreport.report.figures.layers import Dots, Histogram, Layer, LevelBars, ReferenceLine, Series, Shading
 from rocreport.report.figures.nomogram import Nomogram, NomogramChart
-from rocreport.report.figures.panels import Panel, PanelChart
 from rocreport.report.figures.roc import CHANCE, MOST_NAMED, RocOverlay, RocTrace
+from rocreport.report.figures.subplots import PanelChart, Subplot
 from rocreport.report.formatting import NBSP
 from rocreport.report.rules import Arm, arms, criterion_text, rule_text
 from rocreport.report.terms import Words
@@ -82,7 +82,10 @@ class Charts:
         """
         traces = []
         for test in tests:
-            auc, points = test.headline.auc, (roc_point(each.verification_corrected or each) for each in test.leading)
+            auc, points = (
+                test.headline.auc,
+                (roc_point(each.verification_corrected or each) for each in test.primary_cutoffs),
+            )
             trace = RocTrace(test.label, None, tuple(filter(None, points)))
             if auc and test.curve.roc:
                 label = f"{test.label}, {self.words['auc']}{NBSP}{formatting.point(auc, 'share')}"
@@ -143,7 +146,7 @@ class Charts:
             layers = [*self._roc_layers(test), *(Series(*at, look, name) for at, look, name in points if at), CHANCE]
             auc = test.headline.auc or test.auc
             note = f"{self.words['auc']} {formatting.with_limits(auc, 'share')}" if auc else ""
-            panels.append(Panel(test.label, *self._roc_axes(), layers, note))
+            panels.append(Subplot(test.label, *self._roc_axes(), layers, note))
         return PanelChart(COLUMN_MM, panels, square=True)
 
     def precision_recall(self, tests: Tests) -> PanelChart:
@@ -159,7 +162,7 @@ class Charts:
                 ReferenceLine("y", view.prevalence, style.GUIDE, words["Useless_test"]),
             ]
             note = f"{words['Average_precision']} {formatting.point(view.average_precision, 'share')}"
-            panels.append(Panel(test.label, x, y, layers, note))
+            panels.append(Subplot(test.label, x, y, layers, note))
         return PanelChart(COLUMN_MM, panels, square=True)
 
     def threshold_profile(self, tests: Tests) -> PanelChart:
@@ -187,7 +190,7 @@ class Charts:
             ]
             if prevalence is not None:
                 layers.append(ReferenceLine("x", prevalence, style.DOTTED, words["Tables_prevalence"]))
-            panels.append(Panel(test.label, x, y, layers, self._marked_rule(test)))
+            panels.append(Subplot(test.label, x, y, layers, self._marked_rule(test)))
         return PanelChart(COLUMN_MM, panels)
 
     def nomograms(self, tests: Tests) -> NomogramChart:
@@ -235,7 +238,7 @@ class Charts:
                     else []
                 )
             layers += [Series(*point, look, name)] if point else []
-            panels.append(Panel(test.label, *self._roc_axes(), layers))
+            panels.append(Subplot(test.label, *self._roc_axes(), layers))
         return PanelChart(COLUMN_MM, panels, square=True)
 
     def cost_by_cutoff(self, tests: Tests) -> PanelChart:
@@ -265,7 +268,7 @@ class Charts:
         ]
         return PanelChart(COLUMN_MM, panels)
 
-    def _decisions(self, title: str, curve: DecisionCurve, term: str, note: str = "") -> Panel:
+    def _decisions(self, title: str, curve: DecisionCurve, term: str, note: str = "") -> Subplot:
         words, implied = self.words, [self.results.costs.threshold_probability] if self.results.costs else []
         layers: list[Layer] = [
             Series(curve.threshold, curve.test, style.FIRST, words[term]),
@@ -278,7 +281,7 @@ class Charts:
         greatest, last = max(curve.everyone.max(), curve.test.max(), 0), max([curve.threshold[-1], *implied])
         x = AxisSpec(words["Threshold_probability"], 0, min(1, 1.02 * last), "percent")
         y = AxisSpec.spanning(words["Net_benefit"], (-_BELOW_ZERO * greatest, 1.05 * greatest))
-        return Panel(title, x, y, layers, note)
+        return Subplot(title, x, y, layers, note)
 
     def comparison_forest(self, comparisons: Sequence[Comparison]) -> Forest:
         """A row for each of up to 30 comparisons that have an `auc_difference`: first minus second, with its interval.
@@ -412,7 +415,8 @@ class Charts:
         if not test.zones:
             return self._primary_rule(test)
         rule_out, rule_in = (
-            rule_text(test, each, negative=each is test.primary, room=_LONGEST_VARYING_RULE) for each in test.leading
+            rule_text(test, each, negative=each is test.primary, room=_LONGEST_VARYING_RULE)
+            for each in test.primary_cutoffs
         )
         return f"{self.words['Ruled_out']}: {rule_out}; {self.words['ruled_in']}: {rule_in}"
 
@@ -436,7 +440,7 @@ class Charts:
             return AxisSpec.spanning(title, values, log=True)
         return AxisSpec.spanning(title, values)
 
-    def _distribution(self, test: Evaluation, titled: bool) -> Panel:
+    def _distribution(self, test: Evaluation, titled: bool) -> Subplot:
         words, view = self.words, test.spread.distribution
         assert view is not None
         title, counts = _with_unit(test.label, test.unit) if titled else test.unit, (view.negative, view.positive)
@@ -456,9 +460,9 @@ class Charts:
         states = zip(("State_absent", "State_present"), counts, strict=True)
         x = AxisSpec.of_levels(words["Condition"], [f"{words[name]}\n{self._size(sum(own))}" for name, own in states])
         zeros = f". {words['Zeros_in_lowest_bin']}" if view.includes_zero else ""
-        return Panel(test.label, x, y, layers, self._marked_rule(test) + zeros)
+        return Subplot(test.label, x, y, layers, self._marked_rule(test) + zeros)
 
-    def _cutoff_panel(self, test: Evaluation, y: AxisSpec, layers: Sequence[Layer]) -> Panel:
+    def _cutoff_panel(self, test: Evaluation, y: AxisSpec, layers: Sequence[Layer]) -> Subplot:
         """The cut-off is x. The primary one is marked where the profile has its accuracy: a score's `> 5` at 6."""
         words, view = self.words, test.spread.distribution
         assert test.spread.profile is not None
@@ -477,7 +481,7 @@ class Charts:
             log = view is not None and view.logarithmic
             x = self._results_axis(_with_unit(name, test.unit), [*test.spread.profile.cutoff, *marked], log)
         lines = [ReferenceLine("x", value, style.DOTTED, words["Primary_cutoff"]) for value in marked]
-        return Panel(test.label, x, y, [*layers, *lines], self._marked_rule(test))
+        return Subplot(test.label, x, y, [*layers, *lines], self._marked_rule(test))
 
     def _reasons(self) -> list[tuple[str, int]]:
         people = self.results.participants
@@ -569,7 +573,7 @@ def _head_counts(test: Evaluation) -> str:
 
 def _thresholds(test: Evaluation) -> list[Rule]:
     """Every fixed threshold of the primary rule: those of its zones and of its groups."""
-    return [rule for cutoff in test.leading for rule in cutoff.groups or (cutoff,) if rule.value is not None]
+    return [rule for cutoff in test.primary_cutoffs for rule in cutoff.groups or (cutoff,) if rule.value is not None]
 
 
 def _with_unit(title: str, unit: str) -> str:

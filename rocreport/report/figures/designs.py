@@ -10,8 +10,8 @@ from rocreport.report.figures.chart import COLUMN_MM
 from rocreport.report.figures.flow import FlowDiagram
 from rocreport.report.figures.forest import Forest, ForestEntry, ForestRow
 from rocreport.report.figures.layers import Layer, Series
-from rocreport.report.figures.panels import Panel, PanelChart
 from rocreport.report.figures.roc import CHANCE
+from rocreport.report.figures.subplots import PanelChart, Subplot
 from rocreport.results.comparisons import Comparison
 from rocreport.results.evaluation import Evaluation
 from rocreport.results.participants import Flow, StateCounts
@@ -44,7 +44,7 @@ class DesignCharts(Charts):
                 if at := roc_point(reader):
                     layers.append(Series(*at, style.marker("o", 3, str(look["color"])), "" if reader.roc else name))
             note = f"{words['Mean_auc']} {formatting.with_limits(test.auc, 'share')}" if test.auc else ""
-            panels.append(Panel(test.label, *self._roc_axes(), [*layers, CHANCE], note))
+            panels.append(Subplot(test.label, *self._roc_axes(), [*layers, CHANCE], note))
         return PanelChart(COLUMN_MM, panels, square=True)
 
     def reader_forests(self, test: Evaluation) -> tuple[Forest, ...]:
@@ -91,7 +91,7 @@ class DesignCharts(Charts):
                 CHANCE,
             ]
             note = f"{words['Adjusted_auc']} {formatting.with_limits(test.adjusted.adjusted_auc, 'share')}"
-            panels.append(Panel(test.label, *self._roc_axes(), layers, note))
+            panels.append(Subplot(test.label, *self._roc_axes(), layers, note))
         return PanelChart(COLUMN_MM, panels, square=True)
 
     def reader_name(self, name: str) -> str:

@@ -8,7 +8,7 @@ from rocreport.report.figures.catalogue import Tests
 from rocreport.report.figures.chart import COLUMN_MM, AxisSpec
 from rocreport.report.figures.designs import DesignCharts
 from rocreport.report.figures.layers import Layer, Series, Shading
-from rocreport.report.figures.panels import Panel, PanelChart
+from rocreport.report.figures.subplots import PanelChart, Subplot
 
 _ENDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 
@@ -36,7 +36,7 @@ class RiskCharts(DesignCharts):
                 layers.append(Shading(band.x, band.low, band.high, {"color": style.PALE_BLUE}, words["band"]))
             x, y = (AxisSpec(words[term], 0, end, "percent") for term in ("Predicted_risk", "Observed_share"))
             note = f"{words['Slope']} {formatting.with_limits(found.slope, 'share')}" if found.slope else ""
-            panels.append(Panel(test.label, x, y, layers, note))
+            panels.append(Subplot(test.label, x, y, layers, note))
         return PanelChart(COLUMN_MM, panels, square=True)
 
     def risk_decisions(self, tests: Tests) -> PanelChart:

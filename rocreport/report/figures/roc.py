@@ -11,8 +11,8 @@ from rocreport.report.figures import style
 from rocreport.report.figures.chart import EDGE, AxisSpec, Chart, Point, place, set_size
 from rocreport.report.figures.layers import Series, draw_layers
 from rocreport.report.figures.legend import Legend
-from rocreport.report.figures.panels import HEADROOM
 from rocreport.report.figures.style import LABEL, Style
+from rocreport.report.figures.subplots import HEADROOM
 from rocreport.stats.arrays import Floats
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from functools import cached_property
 from rocreport.report import formatting, table
 from rocreport.report.formatting import capital
 from rocreport.report.rules import arm_text, arms, distinct_cutoffs, interval_text, rule_text, with_rule
+from rocreport.report.sections.context import Section, Tests, having
 from rocreport.report.sections.cutoffs import cell_counts
 from rocreport.report.sections.participants import by_state
-from rocreport.report.sections.scope import Section, Tests, having
 from rocreport.report.table import Cell, Column, Row, Table, row
 from rocreport.results.cutoffs import Cutoff
 from rocreport.results.evaluation import Evaluation
@@ -21,25 +21,25 @@ RowsOf = Callable[[Cutoff], Iterable[Row]]
 class AccuracySection(Section):
     @property
     def id(self) -> str:
-        return self.scope.suffix.removeprefix("-") or "accuracy"
+        return self.row_set.suffix.removeprefix("-") or "accuracy"
 
     @property
     def with_predictive_curves(self) -> Tests:
         return (
-            having(having(self.scope.featured, "predictive_curves"), "predictive_values")
-            if self.scope.is_reported and self.report.is_full
+            having(having(self.row_set.in_depth, "predictive_curves"), "predictive_values")
+            if self.row_set.is_reported and self.report.is_full
             else ()
         )
 
     @property
     def with_predictive_values(self) -> Tests:
-        tests = self.scope.tests if self.study.analysis.prevalences else self.scope.featured
-        return having(tests, "predictive_values") if self.scope.is_reported else ()
+        tests = self.row_set.tests if self.study.analysis.prevalences else self.row_set.in_depth
+        return having(tests, "predictive_values") if self.row_set.is_reported else ()
 
     @property
     def with_nomogram(self) -> Tests:
-        is_wanted = self.scope.is_reported and (self.report.is_full or self.study.analysis.nomogram)
-        return having(self.scope.featured, "post_test") if is_wanted else ()
+        is_wanted = self.row_set.is_reported and (self.report.is_full or self.study.analysis.nomogram)
+        return having(self.row_set.in_depth, "post_test") if is_wanted else ()
 
     @property
     def corrections(self) -> list[str]:
@@ -63,21 +63,21 @@ class AccuracySection(Section):
 
     @property
     def has_missing(self) -> bool:
-        return bool(having(self.scope.featured, "n_missing"))
+        return bool(having(self.row_set.in_depth, "n_missing"))
 
     @property
     def has_secondary_cutoffs(self) -> bool:
-        return len(self.rates) > len(self.scope.tests)
+        return len(self.rates) > len(self.row_set.tests)
 
     @property
     def n_primary(self) -> int:
         """How many cut-offs the primary rules have between them."""
-        return sum(len(test.leading) for test in self.scope.tests)
+        return sum(len(test.primary_cutoffs) for test in self.row_set.tests)
 
     @property
     def has_uncorrected_choice(self) -> bool:
-        cutoffs = (cutoff for test in self.with_predictive_values for cutoff in test.leading)
-        return not self.scope.held_out and any(cutoff.chosen and not cutoff.corrected for cutoff in cutoffs)
+        cutoffs = (cutoff for test in self.with_predictive_values for cutoff in test.primary_cutoffs)
+        return not self.row_set.held_out and any(cutoff.chosen and not cutoff.corrected for cutoff in cutoffs)
 
     def leaves_scales(self, tests: Tests) -> bool:
         return not all(all(panel.lines) for panel in self.report.charts.nomograms(tests).panels)
@@ -89,11 +89,11 @@ class AccuracySection(Section):
 
     @property
     def has_criterion(self) -> bool:
-        return not all(cutoff.typed for cutoff in self.scope.cutoffs)
+        return not all(cutoff.typed for cutoff in self.row_set.cutoffs)
 
     @property
     def intervals_withheld(self) -> Reason | None:
-        return next(filter(None, (test.withheld.get("intervals") for test in self.scope.tests)), None)
+        return next(filter(None, (test.withheld.get("intervals") for test in self.row_set.tests)), None)
 
     @cached_property
     def cross(self) -> Table:
@@ -110,7 +110,7 @@ class AccuracySection(Section):
 
         groups = [
             (test.label if test.zones else with_rule(self.words, test, test.primary), rows(test))
-            for test in self.scope.featured
+            for test in self.row_set.in_depth
         ]
         return table.with_zeros(table.grouped(self.words, groups))
 
@@ -119,9 +119,9 @@ class AccuracySection(Section):
         """With the four cells, in a report that has no cross-table of each test."""
 
         def rows(cutoff: Cutoff) -> Iterator[Row]:
-            if self.scope.is_abridged:
+            if self.row_set.is_abridged:
                 yield cell_counts(cutoff) | table.rates(cutoff, counts=False)
-            elif self.study.has_comparator or self.scope.has_unverified:
+            elif self.study.has_comparator or self.row_set.has_unverified:
                 yield table.rates(cutoff)
             elif self._has_ratios_with_rates:
                 yield table.rates(cutoff) | _ratios(cutoff)
@@ -135,7 +135,7 @@ class AccuracySection(Section):
 
     @property
     def hides_groups(self) -> bool:
-        return any("by_group" in cutoff.withheld for cutoff in self.scope.cutoffs)
+        return any("by_group" in cutoff.withheld for cutoff in self.row_set.cutoffs)
 
     @cached_property
     def groups(self) -> Table:
@@ -149,13 +149,13 @@ class AccuracySection(Section):
                 for name, own in zip(formatting.group_names(cutoff), cutoff.by_group, strict=False)
             ]
 
-        cutoffs = [(test, cutoff) for test in self.scope.abridged() for cutoff in distinct_cutoffs(test)]
+        cutoffs = [(test, cutoff) for test in self.row_set.abridged() for cutoff in distinct_cutoffs(test)]
         return table.by_test(self.words, [(test, rows(test, cutoff)) for test, cutoff in cutoffs])
 
     @cached_property
     def by_prevalence(self) -> Table:
         """The measures that depend on the prevalence: predictive values, or else overall agreement and kappa."""
-        counts = not self.scope.is_abridged
+        counts = not self.row_set.is_abridged
 
         def rows(cutoff: Cutoff) -> Iterator[Row]:
             overall = table.measures(cutoff, "percent", "accuracy", counts=counts)
@@ -171,7 +171,7 @@ class AccuracySection(Section):
     @cached_property
     def ratios(self) -> Table:
         """Empty where the unverified matter: the table of corrected figures has the ratios then."""
-        if self.study.has_comparator or self.scope.has_unverified or self._has_ratios_with_rates:
+        if self.study.has_comparator or self.row_set.has_unverified or self._has_ratios_with_rates:
             return self.tabulated([])
         return self._by_cutoff(lambda cutoff: [_ratios(cutoff)])
 
@@ -216,7 +216,7 @@ class AccuracySection(Section):
     @cached_property
     def goals(self) -> Table:
         def rows(test: Evaluation) -> Iterator[Row]:
-            for goal in test.goals if self.scope.is_reported else ():
+            for goal in test.goals if self.row_set.is_reported else ():
                 is_auc = goal.measure == "auc"
                 name = f"zones_{goal.measure}" if test.zones and not is_auc else goal.measure
                 style = "share" if is_auc else "percent"
@@ -236,11 +236,11 @@ class AccuracySection(Section):
 
     @property
     def _has_ratios_with_rates(self) -> bool:
-        return not (self.report.is_full or self.scope.is_abridged)
+        return not (self.report.is_full or self.row_set.is_abridged)
 
     @cached_property
     def _listed(self) -> list[tuple[Evaluation, list[Cutoff]]]:
-        return [(test, distinct_cutoffs(test)) for test in self.report.measured(self.scope)]
+        return [(test, distinct_cutoffs(test)) for test in self.report.measured(self.row_set)]
 
     def _grouped_by_cutoff(self, rows: RowsOf) -> Table:
         """For tables with several rows to a cut-off, which is named once, above them."""
@@ -255,7 +255,7 @@ class AccuracySection(Section):
 
         def of_test(test: Evaluation, listed: list[Cutoff]) -> Iterator[Row]:
             for cutoff in listed:
-                rule = Cell(rule_text(test, cutoff), number=False, strong=several and cutoff in test.leading)
+                rule = Cell(rule_text(test, cutoff), number=False, strong=several and cutoff in test.primary_cutoffs)
                 yield from (row(rule=rule) | cells for cells in rows(cutoff))
 
         return table.by_test(self.words, [(test, of_test(test, listed)) for test, listed in self._listed])

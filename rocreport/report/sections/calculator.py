@@ -6,7 +6,7 @@ from functools import cached_property
 
 from rocreport.analyses.decisions.predictive import believed_ratios
 from rocreport.report.rules import distinct_cutoffs
-from rocreport.report.sections.scope import Scope, Section
+from rocreport.report.sections.context import RowSetResults, Section
 from rocreport.results.cutoffs import Cutoff
 from rocreport.results.evaluation import Evaluation, Headline
 from rocreport.stats.estimate import Estimate
@@ -14,7 +14,7 @@ from rocreport.stats.estimate import Estimate
 
 @dataclass(frozen=True)
 class Choice:
-    scope: Scope
+    row_set: RowSetResults
     test: Evaluation
     cutoff: Cutoff
     headline: Headline
@@ -22,7 +22,7 @@ class Choice:
     @property
     def is_optimistic(self) -> bool:
         """Whether the cut-off was chosen from these rows, and the figures do not allow for that."""
-        return self.cutoff.chosen and not self.scope.held_out and self.headline.has_table_ratios
+        return self.cutoff.chosen and not self.row_set.held_out and self.headline.has_table_ratios
 
     @property
     def figures(self) -> str:
@@ -43,9 +43,9 @@ class CalculatorSection(Section):
         if self.study.matched_on:
             return []
         found = (
-            Choice(scope, test, cutoff, test.headline_at(cutoff))
-            for scope in self.report.reported
-            for test, measured in zip(scope.tests, self.report.measured(scope), strict=True)
+            Choice(row_set, test, cutoff, test.headline_at(cutoff))
+            for row_set in self.report.reported
+            for test, measured in zip(row_set.tests, self.report.measured(row_set), strict=True)
             if not test.design.readers
             for cutoff in distinct_cutoffs(test)
             if (cutoff in measured.cutoffs or cutoff.corrected) and not (cutoff.calls or self.study.has_comparator)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from rocreport.report import formatting
 from rocreport.report.labels import mid_sentence
 from rocreport.report.rules import range_text
-from rocreport.report.sections.scope import Section, Tests
+from rocreport.report.sections.context import Section, Tests
 from rocreport.report.terms import filled
 from rocreport.results.study import Caveat, CaveatCode
 
@@ -51,12 +51,12 @@ class CautionSection(Section):
     @property
     def tests(self) -> Tests:
         """Those concerned; none for a caveat about the whole study."""
-        return tuple(test for test in self.scope.tests if test.name in {caveat.test for caveat in self.raised})
+        return tuple(test for test in self.row_set.tests if test.name in {caveat.test for caveat in self.raised})
 
     @property
     def has_several_cutoffs(self) -> bool:
         """Whether the primary rules of the tests concerned have more than one chosen threshold between them."""
-        return sum(len(each.groups) or 1 for test in self.tests for each in test.leading if each.chosen) > 1
+        return sum(len(each.groups) or 1 for test in self.tests for each in test.primary_cutoffs if each.chosen) > 1
 
     @property
     def many(self) -> bool:
@@ -103,7 +103,7 @@ class CautionSection(Section):
         labels, count, total = (
             formatting.listed(mid_sentence(test.label) for test in self.tests),
             len(self.tests),
-            len(self.scope.tests),
+            len(self.row_set.tests),
         )
         if total == 1 or not count:
             return ""
@@ -119,8 +119,8 @@ class CautionSection(Section):
             return ""
         raised = {caveat.values.get("set", caveat.values["validation"]) for caveat in self.raised}
         keys = False, *(self.study.validation.sets or [True])
-        scopes = (scope for key, scope in zip(keys, self.report.scopes, strict=True) if key in raised)
-        return " " + formatting.listed(scope.where.strip() for scope in scopes)
+        row_sets = (row_set for key, row_set in zip(keys, self.report.row_sets, strict=True) if key in raised)
+        return " " + formatting.listed(row_set.where.strip() for row_set in row_sets)
 
     def values(self, key: str) -> list[float | str]:
         """Each different value that the caveats have for this key."""

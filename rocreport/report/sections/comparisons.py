@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from rocreport.report import formatting, table
-from rocreport.report.sections.scope import Section
+from rocreport.report.sections.context import Section
 from rocreport.report.table import EMPTY, Cell, Column, Row, Table, row
 from rocreport.results.comparisons import Comparison
 from rocreport.results.evaluation import Evaluation, Subgroups
@@ -30,16 +30,16 @@ class PairedTestsSection(Section):
 
     @property
     def furthest_apart(self) -> Comparison:
-        return max(self.scope.pairs, key=lambda pair: abs(pair.auc_difference.value) if pair.auc_difference else -1)
+        return max(self.row_set.pairs, key=lambda pair: abs(pair.auc_difference.value) if pair.auc_difference else -1)
 
     @property
     def has_unjudged_pairs(self) -> bool:
-        return any(pair.p is not None and self.verdict_of(pair, "non_inferior").blank for pair in self.scope.pairs)
+        return any(pair.p is not None and self.verdict_of(pair, "non_inferior").blank for pair in self.row_set.pairs)
 
     @property
     def omnibus_f(self) -> tuple[float, str] | None:
         """The F ratio and its denominator's degrees of freedom, where the test of all the AUCs is Hotelling's."""
-        omnibus = self.scope.omnibus
+        omnibus = self.row_set.omnibus
         if not (omnibus and omnibus.covariance_df and omnibus.df and omnibus.chi_squared is not None):
             return None
         scaled, spare = hotelling_scaled(omnibus.chi_squared, omnibus.df, omnibus.covariance_df)
@@ -47,7 +47,7 @@ class PairedTestsSection(Section):
 
     @cached_property
     def areas(self) -> Table:
-        pairs = [pair for pair in self.scope.pairs if pair.auc_difference]
+        pairs = [pair for pair in self.row_set.pairs if pair.auc_difference]
 
         def cells(pair: Comparison) -> Row:
             found = row(
@@ -57,7 +57,7 @@ class PairedTestsSection(Section):
                 difference=table.measure(pair, "auc_difference", "share3"),
                 z=table.number(pair.z, "share"),
                 p=table.p_of(pair),
-                p_adjusted=table.p_value(pair.p_adjusted if self.scope.n_tested > 1 else None),
+                p_adjusted=table.p_value(pair.p_adjusted if self.row_set.n_tested > 1 else None),
                 non_inferior=verdict if not (verdict := self.verdict_of(pair, "non_inferior")).blank else EMPTY,
             )
             if departs_from_delong(pair) and (plain := pair.delong) and pair.auc_difference:
@@ -81,12 +81,12 @@ class PairedTestsSection(Section):
                 found |= row(name, non_inferior=self.verdict_of(pair, verdict))
             return found
 
-        is_known = not self.scope.has_unverified or any(pair.sensitivity_difference for pair in self.scope.pairs)
-        return self._by_pair(self.scope.pairs if is_known else (), cells, "minus", at_cutoffs=True)
+        is_known = not self.row_set.has_unverified or any(pair.sensitivity_difference for pair in self.row_set.pairs)
+        return self._by_pair(self.row_set.pairs if is_known else (), cells, "minus", at_cutoffs=True)
 
     @property
     def rates_disagree(self) -> bool:
-        pairs = [each for pair in self.scope.pairs for each in (pair, pair.ruling_in) if each]
+        pairs = [each for pair in self.row_set.pairs for each in (pair, pair.ruling_in) if each]
         confidence = self.study.analysis.confidence
         return any(pair.disagrees(name, confidence) for pair in pairs for name in ("sensitivity", "specificity"))
 
@@ -103,7 +103,7 @@ class PairedTestsSection(Section):
                     non_inferior=table.verdict(self.words, margin.is_shown),
                 )
 
-        pairs = filter(None, (pair.intention_to_diagnose for pair in self.scope.pairs))
+        pairs = filter(None, (pair.intention_to_diagnose for pair in self.row_set.pairs))
         return table.grouped(self.words, [(self.minus(pair), list(rows(pair))) for pair in pairs])
 
     @cached_property
@@ -112,8 +112,8 @@ class PairedTestsSection(Section):
             true, false = (table.measure(pair, name, "ratio") for name in ("sensitivity_ratio", "false_positive_ratio"))
             return row("ratio", true_positives=true, false_positives=false)
 
-        pairs = [pair for pair in self.scope.pairs if pair.sensitivity_ratio or pair.false_positive_ratio]
-        return self._by_pair(pairs if self.scope.has_unverified else (), cells, "over", at_cutoffs=True)
+        pairs = [pair for pair in self.row_set.pairs if pair.sensitivity_ratio or pair.false_positive_ratio]
+        return self._by_pair(pairs if self.row_set.has_unverified else (), cells, "over", at_cutoffs=True)
 
     @cached_property
     def measure_ratios(self) -> Table:
@@ -126,9 +126,9 @@ class PairedTestsSection(Section):
                 for name in (*names, "lr_positive", "lr_negative")
             }
 
-        pairs = [pair for pair in self.scope.pairs if pair.lr_positive_ratio or pair.lr_negative_ratio]
-        is_shown = self.scope.is_reported and not (
-            self.scope.is_chosen_here or self.scope.zoned or self.scope.is_abridged
+        pairs = [pair for pair in self.row_set.pairs if pair.lr_positive_ratio or pair.lr_negative_ratio]
+        is_shown = self.row_set.is_reported and not (
+            self.row_set.is_chosen_here or self.row_set.zoned or self.row_set.is_abridged
         )
         return self._by_pair(pairs if is_shown else (), cells, "over")
 
@@ -156,19 +156,23 @@ class PairedTestsSection(Section):
 class ComparisonsSection(Section):
     @cached_property
     def parts(self) -> list[PairedTestsSection]:
-        parts = (PairedTestsSection(self.report, scope) for scope in self.report.scopes)
+        parts = (PairedTestsSection(self.report, row_set) for row_set in self.report.row_sets)
         return [part for part in parts if part.areas or part.rates or part.ratios]
 
     @cached_property
     def forests(self) -> Sequence[Sequence[Comparison]]:
         """The pairs of each forest plot, which has a second line for the held-out rows if they are one set."""
-        scopes = self.report.scopes
-        pairs = [pair for pair in self.scope.pairs if pair.auc_difference]
+        row_sets = self.report.row_sets
+        pairs = [pair for pair in self.row_set.pairs if pair.auc_difference]
         if not (self.report.is_full or self.study.analysis.margin):
             return ()
-        if not pairs or len(scopes) > 2 or any(scope.has_unverified and not scope.weighting for scope in scopes):
+        if (
+            not pairs
+            or len(row_sets) > 2
+            or any(row_set.has_unverified and not row_set.weighting for row_set in row_sets)
+        ):
             return ()
-        return self.report.charts.comparison_groups(pairs, _MOST_WITH_TWO_LINES if scopes[1:] else _MOST_IN_A_FOREST)
+        return self.report.charts.comparison_groups(pairs, _MOST_WITH_TWO_LINES if row_sets[1:] else _MOST_IN_A_FOREST)
 
     @cached_property
     def between_sets(self) -> Table:
@@ -188,16 +192,16 @@ class SubgroupsSection(Section):
 
     @property
     def labels(self) -> list[str]:
-        return [split.label for split in self.scope.tests[0].subgroups]
+        return [split.label for split in self.row_set.tests[0].subgroups]
 
     @property
     def one_sided(self) -> list[Subgroups]:
-        return [split for split in self.scope.tests[0].subgroups if split.within]
+        return [split for split in self.row_set.tests[0].subgroups if split.within]
 
     @property
     def plotted(self) -> int:
         """How many of the tests have a forest plot beside their table."""
-        return len(self.scope.featured) if self.report.is_full else int(self.scope.is_reported)
+        return len(self.row_set.in_depth) if self.report.is_full else int(self.row_set.is_reported)
 
     def rates(self, test: Evaluation) -> Table:
         """Not printed: the text quotes it. Those with no value are no subgroup."""
@@ -241,7 +245,7 @@ class SubgroupsSection(Section):
         """Of every test, in a report that has no room for each one's levels."""
 
         def rows(test: Evaluation) -> Iterator[Row]:
-            for split in test.subgroups if self.scope.is_abridged else ():
+            for split in test.subgroups if self.row_set.is_abridged else ():
                 cells = {replace(column, group="p_difference"): cell for column, cell in _p_values(split).items()}
                 yield row(subgroup=table.text(split.label)) | cells
 

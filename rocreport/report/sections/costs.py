@@ -5,22 +5,26 @@ from functools import cached_property
 
 from rocreport.report import formatting, table
 from rocreport.report.rules import distinct_cutoffs, range_text, rule_text, same_rule
-from rocreport.report.sections.scope import Scope, Section, Tests, having
+from rocreport.report.sections.context import RowSetResults, Section, Tests, having
 from rocreport.report.table import EMPTY, Cell, Column, Row, Table, row
 from rocreport.results.evaluation import Evaluation
 
 
 class CostsSection(Section):
     @property
-    def with_decision_curve(self) -> list[tuple[Scope, Tests]]:
+    def with_decision_curve(self) -> list[tuple[RowSetResults, Tests]]:
         """The tests that have a decision curve, in each reported set of rows."""
         if self.report.omits("costs") or not (self.report.is_full or self.study.analysis.decision_curve):
             return []
-        return [(scope, tests) for scope in self.report.reported if (tests := having(scope.featured, "decision_curve"))]
+        return [
+            (row_set, tests)
+            for row_set in self.report.reported
+            if (tests := having(row_set.in_depth, "decision_curve"))
+        ]
 
     @property
     def with_line(self) -> Tests:
-        return having(self.scope.featured, "indifference")
+        return having(self.row_set.in_depth, "indifference")
 
     @property
     def with_profile(self) -> Tests:
@@ -36,31 +40,31 @@ class CostsSection(Section):
                 cost, corrected = cutoff.cost, cutoff.corrected and cutoff.corrected.cost
                 own = amount(cost.test) if cost else Cell(withheld=cutoff.withheld.get("cost"))
                 cells = row(rule=table.text(rule_text(test, cutoff)))
-                cells[Column("sample" if self.scope.is_reported else "development", "with_test")] = own
+                cells[Column("sample" if self.row_set.is_reported else "development", "with_test")] = own
                 cells |= row(
                     "with_test", optimism=amount(corrected.value if corrected else None) if cutoff.chosen else EMPTY
                 )
-                for scope in self.report.scopes[1:]:
-                    again = next(each.cost for each in scope.tests[index].cutoffs if same_rule(each, cutoff))
-                    cells[Column(scope.suffix, "with_test", scope.title)] = amount(again.test if again else None)
+                for row_set in self.report.row_sets[1:]:
+                    again = next(each.cost for each in row_set.tests[index].cutoffs if same_rule(each, cutoff))
+                    cells[Column(row_set.suffix, "with_test", row_set.title)] = amount(again.test if again else None)
                 everyone, nobody = (cost.everyone, cost.nobody) if cost else (None, None)
                 yield cells | row("without_test", everyone=amount(everyone), nobody=amount(nobody))
 
-        tests = enumerate(self.scope.abridged("cost") if self.report.results.prevalence else ())
+        tests = enumerate(self.row_set.abridged("cost") if self.report.results.prevalence else ())
         return table.by_test(self.words, [(test, rows(index, test)) for index, test in tests])
 
     @property
     def untested(self) -> str:
         """The expected amount of the better choice that needs no test."""
-        cost = next(filter(None, (cutoff.cost for cutoff in self.scope.cutoffs)), None)
+        cost = next(filter(None, (cutoff.cost for cutoff in self.row_set.cutoffs)), None)
         return formatting.significant(self.study.cost_sign * min(cost.everyone, cost.nobody) if cost else None)
 
     @property
     def believed(self) -> tuple[str, str]:
         """The column of `expected` to quote: the held-out rows', or else the corrected one if every rule has it."""
-        scopes, expected = self.report.scopes, self.expected
-        if scopes[1:]:
-            return "development" if scopes[2:] else scopes[1].suffix, "with_test"
+        row_sets, expected = self.report.row_sets, self.expected
+        if row_sets[1:]:
+            return "development" if row_sets[2:] else row_sets[1].suffix, "with_test"
         return "optimism" if len(expected.ranked("optimism")) == len(expected) else "sample", "with_test"
 
     @cached_property
@@ -70,7 +74,7 @@ class CostsSection(Section):
             | row("indifference", slope=table.number(line.slope, "significant"))
             | row("indifference", intercept=table.number(line.intercept, "significant"))
             | row(best_intercept=table.number(line.best_intercept, "significant"), useful_range=self._pays(test))
-            for test in self.scope.tests
+            for test in self.row_set.tests
             if (line := test.costs.indifference)
         )
         return self.tabulated(rows)
@@ -93,7 +97,7 @@ class CostsSection(Section):
 
     @property
     def _in_depth(self) -> Tests:
-        return self.scope.featured if self.report.is_full else ()
+        return self.row_set.in_depth if self.report.is_full else ()
 
     def _pays(self, test: Evaluation) -> Cell:
         if span := test.costs.useful_range:

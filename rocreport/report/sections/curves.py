@@ -7,17 +7,17 @@ from functools import cached_property
 from rocreport.report import formatting, table
 from rocreport.report.figures.catalogue import has_dots
 from rocreport.report.formatting import capital
-from rocreport.report.sections.scope import Scope, Section, Tests, having
+from rocreport.report.sections.context import RowSetResults, Section, Tests, having
 from rocreport.report.table import BLANK, EMPTY, Cell, Row, Table, row
 from rocreport.results.evaluation import Evaluation
 
 
 class DistributionsSection(Section):
-    def shown(self, scope: Scope) -> Tests:
-        return having(scope.scored, "distribution")
+    def shown(self, row_set: RowSetResults) -> Tests:
+        return having(row_set.scored, "distribution")
 
     def with_direction(self, direction: str) -> Tests:
-        return tuple(test for test in self.shown(self.scope) if test.direction == direction)
+        return tuple(test for test in self.shown(self.row_set) if test.direction == direction)
 
     def dotted(self, tests: Tests) -> Tests:
         return tuple(filter(has_dots, tests))
@@ -27,28 +27,30 @@ class RocSection(Section):
     @property
     def drawn(self) -> Tests:
         """Each set of several has its own figure, so their pooled curve stays out of the development rows'."""
-        return tuple(replace(test, validation=None) if test.validation_sets else test for test in self.scope.scored)
+        return tuple(replace(test, validation=None) if test.validation_sets else test for test in self.row_set.scored)
 
     @property
     def with_precision(self) -> Tests:
-        return having(self.scope.featured, "precision_recall") if self.report.gives_precision else ()
+        return having(self.row_set.in_depth, "precision_recall") if self.report.gives_precision else ()
 
     @property
     def has_plain_limits(self) -> bool:
-        return any(test.auc_delong and test.auc_delong.low is not None for test in self.scope.tests)
+        return any(test.auc_delong and test.auc_delong.low is not None for test in self.row_set.tests)
 
     @property
     def believed(self) -> str:
         """The group of columns in `areas` that has the AUC of these rows, corrected if it can be."""
-        scope = self.scope
-        return "verification" if scope.has_unverified and scope.weighting else "validation" if scope.held_out else ""
+        row_set = self.row_set
+        return (
+            "verification" if row_set.has_unverified and row_set.weighting else "validation" if row_set.held_out else ""
+        )
 
     @cached_property
     def areas(self) -> Table:
         """In held-out rows, beside the AUC in the development rows."""
 
         def cells(test: Evaluation, developed: Evaluation) -> Row:
-            is_held_out = self.scope.held_out
+            is_held_out = self.row_set.held_out
             group = "complete_case" if self.believed == "verification" else self.believed
             return (
                 row(
@@ -58,7 +60,7 @@ class RocSection(Section):
                 | table.measures(developed if is_held_out else None, "share3", "auc", group="development")
                 | table.measures(test, "share3", "auc", group=group)
                 | table.measures(
-                    test.design.verification_corrected if self.scope.weighting else None,
+                    test.design.verification_corrected if self.row_set.weighting else None,
                     "share3",
                     "auc",
                     group="verification",
@@ -68,7 +70,7 @@ class RocSection(Section):
                 | row(grade=table.text(test.curve.auc_grade or ""))
             )
 
-        pairs = zip(self.scope.tests, self.report.results.tests, strict=True)
+        pairs = zip(self.row_set.tests, self.report.results.tests, strict=True)
         return self.tabulated(cells(*pair) for pair in pairs if pair[0].kind != "binary")
 
     @cached_property
@@ -91,7 +93,7 @@ class RocSection(Section):
                 | row(prevalence=table.number(precision.prevalence if precision else None, "percent"))
             )
 
-        return self.tabulated(map(cells, self.scope.scored if self.report.gives_precision else ()))
+        return self.tabulated(map(cells, self.row_set.scored if self.report.gives_precision else ()))
 
     @cached_property
     def partial_areas(self) -> Table:
@@ -102,7 +104,7 @@ class RocSection(Section):
                 chance=table.number(part.chance, "significant"),
                 standardised=table.measure(part, "standardised", "share3"),
             )
-            for test in self.scope.tests
+            for test in self.row_set.tests
             if (part := test.curve.partial_auc)
         )
         return self.tabulated(rows)
@@ -119,7 +121,7 @@ class RocSection(Section):
                     slope=table.number(fit.slope, "significant") if fit and method == "binormal" else EMPTY,
                 )
 
-        return self.by_test(rows, self.scope.scored)
+        return self.by_test(rows, self.row_set.scored)
 
 
 def _ranking(test: Evaluation) -> Row:

@@ -7,7 +7,7 @@ from math import inf
 from rocreport.report import formatting, table
 from rocreport.report.formatting import capital, group_names
 from rocreport.report.rules import criterion_text, range_text, rule_text, same_rule
-from rocreport.report.sections.scope import Section, Tests, having
+from rocreport.report.sections.context import Section, Tests, having
 from rocreport.report.table import BLANK, EMPTY, Cell, Column, Row, Table, row
 from rocreport.results.cutoffs import Cutoff, OperatingPoint
 from rocreport.results.evaluation import Evaluation
@@ -25,7 +25,7 @@ class CutoffsSection(Section):
     @property
     def listed(self) -> Tests:
         """The tests whose other cut-offs are shown."""
-        return having(self.scope.featured, "thresholds") or self.scope.scored[:1]
+        return having(self.row_set.in_depth, "thresholds") or self.row_set.scored[:1]
 
     @property
     def with_profile(self) -> Tests:
@@ -41,11 +41,11 @@ class CutoffsSection(Section):
 
     @property
     def omits_ties(self) -> bool:
-        return any(len(cutoff.ties) > self.most_ties for cutoff in self.scope.cutoffs)
+        return any(len(cutoff.ties) > self.most_ties for cutoff in self.row_set.cutoffs)
 
     @property
     def shares_rules(self) -> bool:
-        return any(together[1:] for test in self.scope.scored for together in self._sharing(test))
+        return any(together[1:] for test in self.row_set.scored for together in self._sharing(test))
 
     @cached_property
     def criteria(self) -> Table:
@@ -74,7 +74,7 @@ class CutoffsSection(Section):
                 for name, own in zip(group_names(cutoff), groups, strict=False):
                     yield cells(test, own, table.text(f"{self.words['Within']} {name}"), rule_text(test, own))
 
-        return self.by_test(rows, self.scope.scored)
+        return self.by_test(rows, self.row_set.scored)
 
     @cached_property
     def ties(self) -> Table:
@@ -111,7 +111,7 @@ class CutoffsSection(Section):
 
     @property
     def _cutoffs(self) -> list[Cutoff]:
-        return [each for cutoff in self.scope.cutoffs for each in (cutoff, *cutoff.by_group)]
+        return [each for cutoff in self.row_set.cutoffs for each in (cutoff, *cutoff.by_group)]
 
     def _sharing(self, test: Evaluation) -> list[list[Cutoff]]:
         """The cut-offs in order. In the standard report, criteria that came to one rule go together."""

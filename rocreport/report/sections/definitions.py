@@ -2,7 +2,7 @@
 
 from rocreport.data.cohort import Definition, Source
 from rocreport.data.variables.definitions import HIDDEN
-from rocreport.report.sections.scope import Section
+from rocreport.report.sections.context import Section
 
 
 class DefinitionsSection(Section):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from rocreport.report import table
-from rocreport.report.sections.scope import Section, Tests, having
+from rocreport.report.sections.context import Section, Tests, having
 from rocreport.report.table import EMPTY, Row, Table, row
 from rocreport.results.evaluation import Evaluation
 
@@ -32,11 +32,11 @@ class DesignsSection(Section):
 
     @property
     def adjusted(self) -> Tests:
-        return () if self.report.omits("roc") else having(self.scope.featured, "adjustment")
+        return () if self.report.omits("roc") else having(self.row_set.in_depth, "adjustment")
 
     @property
     def with_covariates(self) -> Tests:
-        asked = zip(self.scope.tests, self.study.tests, strict=True)
+        asked = zip(self.row_set.tests, self.study.tests, strict=True)
         return tuple(test for test, stated in asked if self.study.covariates_of(stated))
 
     @cached_property
@@ -52,13 +52,13 @@ class DesignsSection(Section):
                 adjusted_auc=table.measure(test, "adjusted_auc", "share3"),
             )
 
-        asked = zip(self.scope.tests, map(self.study.covariates_of, self.study.tests), strict=True)
+        asked = zip(self.row_set.tests, map(self.study.covariates_of, self.study.tests), strict=True)
         return self.tabulated(cells(test, covariates) for test, covariates in asked if covariates)
 
     @property
     def overall_rates(self) -> Table:
         """Not printed: the text quotes it."""
-        rates = (test.indeterminate_rate for test in self.scope.tests if test.indeterminate_rate)
+        rates = (test.indeterminate_rate for test in self.row_set.tests if test.indeterminate_rate)
         return self.tabulated(row(rate=table.measure(rate, "overall", "percent")) for rate in rates)
 
     @cached_property
@@ -74,10 +74,10 @@ class DesignsSection(Section):
                 return
             yield line(words["Present"], rate, "positive") | row(p=table.p_of(rate))
             yield line(words["Absent"], rate, "negative") | row(p=EMPTY)
-            for split in test.subgroups if test in self.scope.featured else ():
+            for split in test.subgroups if test in self.row_set.in_depth else ():
                 p = row(p=table.p_of(split, "indeterminate_p"))
                 for index, level in enumerate(split.levels):
                     cells = line(f"{split.label}: {level.name}", level.indeterminate_rate, split.within or "overall")
                     yield cells | (row(p=EMPTY) if index else p)
 
-        return self.by_test(rows, having(self.scope.tests, "indeterminate_rate"))
+        return self.by_test(rows, having(self.row_set.tests, "indeterminate_rate"))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rocreport.report import formatting
-from rocreport.report.sections.scope import Scope, Section
+from rocreport.report.sections.context import RowSetResults, Section
 from rocreport.results.evaluation import Goal
 
 
@@ -15,24 +15,24 @@ class JudgedGoal:
     name: str
     minimum: str
     style: str
-    by_set: tuple[tuple[Scope, Goal], ...]
+    by_set: tuple[tuple[RowSetResults, Goal], ...]
 
     @property
     def goal(self) -> Goal:
         return self.by_set[0][1]
 
     def sets(self, met: bool | None) -> list[str]:
-        return [scope.title for scope, goal in self.by_set if goal.met is met]
+        return [row_set.title for row_set, goal in self.by_set if goal.met is met]
 
 
 class GoalsSection(Section):
     @cached_property
     def of_each_test(self) -> list[tuple[str, list[JudgedGoal]]]:
         """Each label with its goals. Tests that missed one come first."""
-        scopes, found = self.report.reported, []
-        for tests in zip(*(scope.tests for scope in scopes), strict=True):
+        row_sets, found = self.report.reported, []
+        for tests in zip(*(row_set.tests for row_set in row_sets), strict=True):
             by_goal = zip(*(test.goals for test in tests), strict=True)
-            goals = [self._judged(tuple(zip(scopes, each, strict=True)), bool(tests[0].zones)) for each in by_goal]
+            goals = [self._judged(tuple(zip(row_sets, each, strict=True)), bool(tests[0].zones)) for each in by_goal]
             found += [(tests[0].label, goals)] if goals else []
         return sorted(found, key=lambda test: not any(goal.sets(False) for goal in test[1]))
 
@@ -49,7 +49,7 @@ class GoalsSection(Section):
     def has_estimate(self) -> bool:
         return any(goal.estimate for _, goals in self.of_each_test for judged in goals for _, goal in judged.by_set)
 
-    def _judged(self, by_set: tuple[tuple[Scope, Goal], ...], has_zones: bool) -> JudgedGoal:
+    def _judged(self, by_set: tuple[tuple[RowSetResults, Goal], ...], has_zones: bool) -> JudgedGoal:
         goal = by_set[0][1]
         if goal.measure == "auc":
             return JudgedGoal(self.words["the_auc"], formatting.exact(goal.minimum), "share", by_set)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from rocreport.report.sections.accuracy import AccuracySection
 from rocreport.report.sections.comparisons import PairedTestsSection, departs_from_delong, has_student_p
-from rocreport.report.sections.scope import Section, Tests, having
+from rocreport.report.sections.context import Section, Tests, having
 from rocreport.results.comparisons import Comparison, Omnibus
 from rocreport.results.cutoffs import Cutoff
 from rocreport.results.evaluation import Subgroups
@@ -15,7 +15,7 @@ from rocreport.stats.auc.subgroup_areas import AreaTest
 from rocreport.stats.estimate import Estimate, Method
 from rocreport.stats.roc.area import GRADES
 
-# Each held-out set is walked as a scope of its own.
+# Each held-out set is walked on its own.
 _OTHER_ROWS = ("validation", "validation_sets")
 # Methods has sentences of their own for these.
 _TOLD_APART = ("predictive_values", "post_test")
@@ -66,22 +66,22 @@ class MethodsSection(Section):
     def used(self) -> UsedMethods:
         """By the names of the results' fields. A correction goes by its own name."""
         used = UsedMethods()
-        corrected = tuple(cutoff.corrected for cutoff in self.scope.cutoffs)
-        printed = tuple(self.report.measured(scope) for scope in self.report.scopes)
-        for scope in self.report.scopes:
+        corrected = tuple(cutoff.corrected for cutoff in self.row_set.cutoffs)
+        printed = tuple(self.report.measured(row_set) for row_set in self.report.row_sets)
+        for row_set in self.report.row_sets:
             # One set of rows may have a table of ratios, and another none.
-            part = PairedTestsSection(self.report, scope)
+            part = PairedTestsSection(self.report, row_set)
             unprinted = (() if part.ratios else _OF_POSITIVES) + (() if part.measure_ratios else _OF_MEASURES)
-            used.add_all((name, method) for name, method in _methods(scope.pairs, "") if name not in unprinted)
-        for scope in (scope for report in self.report.secondary for scope in report.reported):
-            used.add_all((f"secondary_{name}", method) for name, method in _methods((scope.tests, scope.pairs), ""))
+            used.add_all((name, method) for name, method in _methods(row_set.pairs, "") if name not in unprinted)
+        for row_set in (row_set for report in self.report.secondary for row_set in report.reported):
+            used.add_all((f"secondary_{name}", method) for name, method in _methods((row_set.tests, row_set.pairs), ""))
         used.add_all((*_methods(printed, ""), *_methods(corrected, "corrected")))
-        for scope in self.report.reported:
-            tests = AccuracySection(self.report, scope).with_predictive_values
+        for row_set in self.report.reported:
+            tests = AccuracySection(self.report, row_set).with_predictive_values
             found = _methods(tuple(test.predictive.predictive_values for test in tests), "")
             used.add_all(("predictive_values", method) for _, method in found)
-        whole = [test for scope in self.report.scopes for test in scope.tests]
-        splits = [split for scope in self.report.scopes for test in scope.featured for split in test.subgroups]
+        whole = [test for row_set in self.report.row_sets for test in row_set.tests]
+        splits = [split for row_set in self.report.row_sets for test in row_set.in_depth for split in test.subgroups]
         levels = [level for split in splits for level in split.levels]
         areas = (each.design.verification_corrected for each in (*whole, *levels))
         used.add_all(_methods(tuple(each.auc for each in areas if each), "corrected_auc"))
@@ -91,7 +91,7 @@ class MethodsSection(Section):
     def accuracy_methods(self) -> list[tuple[list[str], list[Method]]]:
         words, has_youden = (
             self.words,
-            self.report.is_full and not (self.study.has_comparator or self.scope.is_abridged),
+            self.report.is_full and not (self.study.has_comparator or self.row_set.is_abridged),
         )
         return self.used.grouped(
             {
@@ -127,15 +127,15 @@ class MethodsSection(Section):
             return False
         if field == "precision_recall" and not self.report.gives_precision:
             return False
-        return any(having(scope.tests, field) for scope in self.report.scopes)
+        return any(having(row_set.tests, field) for row_set in self.report.row_sets)
 
     @property
     def binary(self) -> Tests:
-        return tuple(test for test in self.scope.tests if test.kind == "binary")
+        return tuple(test for test in self.row_set.tests if test.kind == "binary")
 
     @property
     def cutoffs(self) -> list[Cutoff]:
-        return [cutoff for test in self.scope.scored for cutoff in test.cutoffs]
+        return [cutoff for test in self.row_set.scored for cutoff in test.cutoffs]
 
     @property
     def chosen(self) -> list[Cutoff]:
@@ -148,7 +148,7 @@ class MethodsSection(Section):
         }
 
     def any_cutoff_has(self, field: str) -> bool:
-        cutoffs = (cutoff for scope in self.report.scopes for cutoff in scope.cutoffs)
+        cutoffs = (cutoff for row_set in self.report.row_sets for cutoff in row_set.cutoffs)
         return any(getattr(each, field) for cutoff in cutoffs for each in (cutoff, *cutoff.by_group))
 
     @property
@@ -157,12 +157,14 @@ class MethodsSection(Section):
 
     @property
     def pairs(self) -> list[Comparison]:
-        return [pair for scope in self.report.scopes for pair in scope.pairs if not self.report.omits("comparisons")]
+        return [
+            pair for row_set in self.report.row_sets for pair in row_set.pairs if not self.report.omits("comparisons")
+        ]
 
     @property
     def n_tested(self) -> int:
         """The most pairs that have a P value in any one set of rows."""
-        return max(scope.n_tested for scope in self.report.scopes)
+        return max(row_set.n_tested for row_set in self.report.row_sets)
 
     @property
     def has_large_sample_limits(self) -> bool:
@@ -174,7 +176,7 @@ class MethodsSection(Section):
 
     @property
     def has_indeterminate_p(self) -> bool:
-        rates = (test.indeterminate_rate for scope in self.report.scopes for test in scope.tests)
+        rates = (test.indeterminate_rate for row_set in self.report.row_sets for test in row_set.tests)
         return any(rate and rate.p is not None for rate in rates) or self.subgroups_have("indeterminate_p")
 
     @property
@@ -187,7 +189,8 @@ class MethodsSection(Section):
     @property
     def omnibus(self) -> Omnibus | None:
         return next(
-            (scope.omnibus for scope in self.report.scopes if scope.omnibus and scope.omnibus.p is not None), None
+            (row_set.omnibus for row_set in self.report.row_sets if row_set.omnibus and row_set.omnibus.p is not None),
+            None,
         )
 
     def subgroups_have(self, *fields: str) -> bool:
@@ -204,7 +207,7 @@ class MethodsSection(Section):
 
     @property
     def _splits(self) -> list[Subgroups]:
-        return [split for scope in self.report.scopes for test in scope.tests for split in test.subgroups]
+        return [split for row_set in self.report.row_sets for test in row_set.tests for split in test.subgroups]
 
 
 def _methods(value: object, name: str) -> Iterator[tuple[str, Method]]:

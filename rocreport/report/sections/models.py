@@ -6,7 +6,7 @@ from math import isfinite
 
 from rocreport.report import formatting, table
 from rocreport.report.formatting import NBSP, capital
-from rocreport.report.sections.scope import Section, Tests, having
+from rocreport.report.sections.context import Section, Tests, having
 from rocreport.report.table import Cell, Column, Row, Table, row
 from rocreport.results.comparisons import Comparison
 from rocreport.results.curves import FixedRate
@@ -94,7 +94,7 @@ class ModelsSection(Section):
     @cached_property
     def areas(self) -> Table:
         def cells(test: Evaluation, model: Model) -> Row:
-            held_out = zip(self.report.scopes[1:], test.reported, strict=False)
+            held_out = zip(self.report.row_sets[1:], test.reported, strict=False)
             return row(
                 model=table.text(test.label),
                 terms=table.count(len(model.coefficients)),
@@ -104,10 +104,10 @@ class ModelsSection(Section):
                 ),
                 cross_validated_auc=table.estimate(test.auc, "share3"),
             ) | {
-                Column(scope.suffix, label=f"{scope.title} ({self.words['ci']})"): table.estimate(
+                Column(row_set.suffix, label=f"{row_set.title} ({self.words['ci']})"): table.estimate(
                     own.headline.auc, "share3"
                 )
-                for scope, own in held_out
+                for row_set, own in held_out
             }
 
         return self.tabulated(cells(test, test.model) for test in self.fitted if test.model)
@@ -128,7 +128,7 @@ class ModelsSection(Section):
     @property
     def risks(self) -> Tests:
         """The tests whose result is a probability."""
-        pairs = zip(self.scope.tests, self.study.tests, strict=True)
+        pairs = zip(self.row_set.tests, self.study.tests, strict=True)
         return tuple(test for test, stated in pairs if stated.is_risk)
 
     @property
@@ -191,7 +191,7 @@ class ModelsSection(Section):
     @property
     def fixed_withheld(self) -> Reason | None:
         return next(
-            (test.withheld[field] for test in self.scope.tests for field in _FIXED if field in test.withheld), None
+            (test.withheld[field] for test in self.row_set.tests for field in _FIXED if field in test.withheld), None
         )
 
     @cached_property
@@ -212,7 +212,7 @@ class ModelsSection(Section):
                 difference=table.estimate(each.estimate, "points"),
                 p=table.p_of(each),
             )
-            for pair in self.scope.pairs
+            for pair in self.row_set.pairs
             for given, where, each in self.fixed(pair)
         )
         return self.tabulated(rows)

@@ -6,8 +6,8 @@ from functools import cached_property
 from rocreport.report import formatting
 from rocreport.report.labels import lowered, starts_common
 from rocreport.report.rules import criterion_text, distinct_cutoffs
+from rocreport.report.sections.context import RowSetResults, Section, Tests
 from rocreport.report.sections.methods import UsedMethods
-from rocreport.report.sections.scope import Scope, Section, Tests
 from rocreport.report.terms import filled
 from rocreport.results.comparisons import Comparison
 from rocreport.results.cutoffs import Cutoff
@@ -45,7 +45,9 @@ class PaperSection(Section):
 
     @property
     def prespecified(self) -> Tests:
-        return tuple(test for test in self.scope.scored if all(cutoff.prespecified for cutoff in test.leading))
+        return tuple(
+            test for test in self.row_set.scored if all(cutoff.prespecified for cutoff in test.primary_cutoffs)
+        )
 
     def criterion(self, cutoff: Cutoff) -> str:
         return criterion_text(self.words, cutoff)
@@ -55,33 +57,35 @@ class PaperSection(Section):
         ways = (
             {
                 (part.criterion == "prespecified", each.prespecified)
-                for each in test.leading
+                for each in test.primary_cutoffs
                 for part in each.groups or (each,)
             }
             for test in tests
         )
         return any(len(own) > 1 for own in ways)
 
-    def in_full(self, scope: Scope) -> Tests:
+    def in_full(self, row_set: RowSetResults) -> Tests:
         """The tests that get a paragraph each. The others share one."""
-        return scope.featured if len(self.report.reported) <= _MOST_SETS_IN_FULL else scope.tests[:1]
+        return row_set.in_depth if len(self.report.reported) <= _MOST_SETS_IN_FULL else row_set.tests[:1]
 
-    def further_cutoffs(self, test: Evaluation, scope: Scope) -> list[Cutoff]:
+    def further_cutoffs(self, test: Evaluation, row_set: RowSetResults) -> list[Cutoff]:
         """Those that the study lists after the primary rule."""
-        is_listed = self.study.tests[scope.tests.index(test)].cutoffs
-        return [each for each in distinct_cutoffs(test) if is_listed and not (each in test.leading or each.calls)]
+        is_listed = self.study.tests[row_set.tests.index(test)].cutoffs
+        return [
+            each for each in distinct_cutoffs(test) if is_listed and not (each in test.primary_cutoffs or each.calls)
+        ]
 
-    def costed(self, scope: Scope) -> list[tuple[Evaluation, Cutoff]]:
+    def costed(self, row_set: RowSetResults) -> list[tuple[Evaluation, Cutoff]]:
         """Each test with its cut-off of least expected cost or, if it has none, its primary one."""
         best = (
-            next((each for each in test.cutoffs if each.criterion == "cost"), test.primary) for test in scope.featured
+            next((each for each in test.cutoffs if each.criterion == "cost"), test.primary) for test in row_set.in_depth
         )
-        return [(test, cutoff) for test, cutoff in zip(scope.featured, best, strict=True) if cutoff.cost]
+        return [(test, cutoff) for test, cutoff in zip(row_set.in_depth, best, strict=True) if cutoff.cost]
 
     @property
     def developed(self) -> Tests:
         """With validation rows, the tests whose AUC in the development rows is a fair one."""
-        tests = zip(self.scope.featured, self.study.tests, strict=False)
+        tests = zip(self.row_set.in_depth, self.study.tests, strict=False)
         return tuple(test for test, asked in tests if self.study.validation and test.headline.auc and not asked.fitted)
 
     def subgroup(self, split: Subgroups, level: Evaluation) -> str:
@@ -93,35 +97,35 @@ class PaperSection(Section):
             return filled(self.words["in_named_subgroup"], {"value": formatting.quoted(name)})
         return filled(self.words["for_level"], {"grouping": lowered(split.label), "value": name})
 
-    def subgroup_measures(self, test: Evaluation, split: Subgroups, scope: Scope) -> Iterator[str]:
+    def subgroup_measures(self, test: Evaluation, split: Subgroups, row_set: RowSetResults) -> Iterator[str]:
         """The AUC; and the rates of the first test or of one with no AUC, unless its cut-off came from these rows."""
         if test.headline.auc:
             yield "auc"
-        is_fair = (scope.held_out or not test.is_chosen) and not test.primary.calls
-        if is_fair and (test is scope.tests[0] or not test.headline.auc):
+        is_fair = (row_set.held_out or not test.is_chosen) and not test.primary.calls
+        if is_fair and (test is row_set.tests[0] or not test.headline.auc):
             yield from {"positive": ["sensitivity"], "negative": ["specificity"], None: ["sensitivity", "specificity"]}[
                 split.within
             ]
 
     @property
     def n_tested(self) -> int:
-        return max(scope.n_tested for scope in self.report.reported)
+        return max(row_set.n_tested for row_set in self.report.reported)
 
-    def pairs(self, scope: Scope) -> tuple[Comparison, ...]:
+    def pairs(self, row_set: RowSetResults) -> tuple[Comparison, ...]:
         """Every pair that the report shows. Of many tests, only those that the study asked to compare."""
         is_asked = self.study.compared_with or self.study.analysis.margin or self.study.analysis.margins
-        return scope.pairs if is_asked or not scope.is_abridged else ()
+        return row_set.pairs if is_asked or not row_set.is_abridged else ()
 
-    def has_rates(self, pair: Comparison, scope: Scope) -> bool:
+    def has_rates(self, pair: Comparison, row_set: RowSetResults) -> bool:
         """Whether the differences at the cut-offs are reported."""
         if not (pair.sensitivity_difference and pair.specificity_difference):
             return False
         if self.study.analysis.margins or not pair.auc_difference:
             return True
-        few = len(scope.pairs) * len(self.report.reported) <= _MOST_PAIRS_IN_FULL
+        few = len(row_set.pairs) * len(self.report.reported) <= _MOST_PAIRS_IN_FULL
         return few and pair.sensitivity_p is not None and not pair.ruling_in
 
     @property
     def compared_between_sets(self) -> Tests:
-        tests = self.in_full(self.scope)
+        tests = self.in_full(self.row_set)
         return tuple(test for test in tests if any(pair.auc_difference for pair in test.set_comparisons))

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from rocreport.report import formatting, table
 from rocreport.report.rules import arm_text, arms, rule_text
-from rocreport.report.sections.scope import Scope, Section, Tests
+from rocreport.report.sections.context import RowSetResults, Section, Tests
 from rocreport.report.table import EMPTY, Cell, Column, Row, Table, row
 from rocreport.results.evaluation import Evaluation
 from rocreport.results.participants import CharacteristicSummary, GroupSummary, StateCounts
@@ -39,19 +39,19 @@ class ParticipantsSection(Section):
         """The tests that have a flow diagram."""
         report = self.report
         has_each = report.is_full and not (report.reported[1:] or report.results.readers)
-        return self.scope.featured if has_each else self.scope.tests[:1]
+        return self.row_set.in_depth if has_each else self.row_set.tests[:1]
 
     @property
-    def flows(self) -> list[tuple[Scope, Evaluation]]:
-        return [(scope, test) for scope in self.report.reported for test in scope.tests[: len(self.drawn)]]
+    def flows(self) -> list[tuple[RowSetResults, Evaluation]]:
+        return [(row_set, test) for row_set in self.report.reported for test in row_set.tests[: len(self.drawn)]]
 
     @cached_property
-    def arms(self) -> list[tuple[Scope, Table]]:
+    def arms(self) -> list[tuple[RowSetResults, Table]]:
         """What a flow diagram would hold from the index test down, for the tests that have none."""
-        others = [(scope, scope.tests[len(self.drawn) :]) for scope in self.report.reported]
+        others = [(row_set, row_set.tests[len(self.drawn) :]) for row_set in self.report.reported]
         return [
-            (scope, table.with_zeros(self.by_test(self._arms, tests)))
-            for scope, tests in others
+            (row_set, table.with_zeros(self.by_test(self._arms, tests)))
+            for row_set, tests in others
             if tests and not self.report.results.readers
         ]
 
@@ -94,9 +94,13 @@ class ParticipantsSection(Section):
 
     @cached_property
     def baseline_by_set(self) -> Table:
-        scopes = self.report.scopes
-        columns = [Column(scope.suffix, label=scope.title) for scope in scopes]
-        compared = [Column(scope.suffix, "smd", scope.title) for scope in scopes[1:]] if scopes[2:] else [Column("smd")]
+        row_sets = self.report.row_sets
+        columns = [Column(row_set.suffix, label=row_set.title) for row_set in row_sets]
+        compared = (
+            [Column(row_set.suffix, "smd", row_set.title) for row_set in row_sets[1:]]
+            if row_sets[2:]
+            else [Column("smd")]
+        )
         return self._described(
             [
                 (
@@ -136,13 +140,13 @@ class ParticipantsSection(Section):
                 if part
             )
 
-        test = max(self.scope.tests, key=lacking)
+        test = max(self.row_set.tests, key=lacking)
         return test, lacking(test)
 
     @cached_property
     def unusable(self) -> Table:
         """In the standard report, only where the flow diagram and its table do not count them all by state."""
-        first = self.scope.tests[0]
+        first = self.row_set.tests[0]
         is_needed = (
             self.report.is_full
             or self.study.validation
@@ -156,23 +160,23 @@ class ParticipantsSection(Section):
             return [by_state(self.words[kind], parts) for kind, parts in kinds.items() if any(p.total for p in parts)]
 
         return table.with_zeros(
-            table.by_test(self.words, [(test, rows(test)) for test in self.scope.tests if is_needed])
+            table.by_test(self.words, [(test, rows(test)) for test in self.row_set.tests if is_needed])
         )
 
     @cached_property
     def clusters(self) -> Table:
-        def rows(scope: Scope) -> list[Row]:
+        def rows(row_set: RowSetResults) -> list[Row]:
             return [
                 row(test=table.text(test.label))
                 | row("observations", **table.head_counts(test))
                 | row("clusters", present=table.count(held.with_positive), absent=table.count(held.with_negative))
                 | row("clusters", total=table.count(held.count))
                 | row(design_effect=table.number(held.design_effect, "significant"))
-                for test in scope.tests
+                for test in row_set.tests
                 if (held := test.design.clusters)
             ]
 
-        return table.grouped(self.words, [(scope.title, rows(scope)) for scope in self.report.scopes])
+        return table.grouped(self.words, [(row_set.title, rows(row_set)) for row_set in self.report.row_sets])
 
     @property
     def _characteristics(self) -> tuple[CharacteristicSummary, ...]:

@@ -6,8 +6,8 @@ from functools import cached_property
 from rocreport.report import table
 from rocreport.report.formatting import capital
 from rocreport.report.rules import criterion_text, rule_text, with_rule
+from rocreport.report.sections.context import Section, Tests, having
 from rocreport.report.sections.cutoffs import cell_counts
-from rocreport.report.sections.scope import Section, Tests, having
 from rocreport.report.table import EMPTY, Cell, Row, Table, row
 from rocreport.results.comparisons import Comparison
 from rocreport.results.cutoffs import Cutoff
@@ -27,23 +27,23 @@ class ReadersSection(Section):
     @property
     def with_readers(self) -> Tests:
         """The tests whose results differ between readers."""
-        return having(self.scope.tests, "readers")
+        return having(self.row_set.tests, "readers")
 
     @property
     def without_readers(self) -> Tests:
-        return tuple(test for test in self.scope.tests if not test.design.readers)
+        return tuple(test for test in self.row_set.tests if not test.design.readers)
 
     @property
     def drawn(self) -> Tests:
-        return having(self.scope.featured, "readers") or self.with_readers[:1]
+        return having(self.row_set.in_depth, "readers") or self.with_readers[:1]
 
     @property
     def plotted_pairs(self) -> list[Comparison]:
-        return [pair for pair in self.scope.pairs if pair.readers][:_MOST_FORESTS]
+        return [pair for pair in self.row_set.pairs if pair.readers][:_MOST_FORESTS]
 
     @cached_property
     def areas(self) -> Table:
-        return self.areas_of(self.scope.tests)
+        return self.areas_of(self.row_set.tests)
 
     def areas_of(self, tests: Tests) -> Table:
         def cells(test: Evaluation) -> Row:
@@ -56,7 +56,7 @@ class ReadersSection(Section):
 
     @cached_property
     def rates(self) -> Table:
-        return self.rates_of(self.scope.tests)
+        return self.rates_of(self.row_set.tests)
 
     def rates_of(self, tests: Tests) -> Table:
         """The mean of each test at each of its cut-offs."""
@@ -71,7 +71,7 @@ class ReadersSection(Section):
                 )
 
         names = {test.name for test in tests}
-        return self.by_test(rows, tuple(test for test in self.scope.abridged() if test.name in names))
+        return self.by_test(rows, tuple(test for test in self.row_set.abridged() if test.name in names))
 
     @cached_property
     def cross(self) -> Table:
@@ -89,7 +89,7 @@ class ReadersSection(Section):
                 yield cells(table.text(self.words["No_reader"]), test.auc, test.primary, test.primary)
 
         tests = [
-            test for test in self.scope.tests if any(test is each for each in self.drawn) or not test.design.readers
+            test for test in self.row_set.tests if any(test is each for each in self.drawn) or not test.design.readers
         ]
         labels = (with_rule(self.words, test, test.primary) for test in tests)
         return table.grouped(self.words, [(label, list(rows(test))) for label, test in zip(labels, tests, strict=True)])
@@ -111,7 +111,7 @@ class ReadersSection(Section):
                     measure=table.text(capital(self.words[name])),
                     difference=table.measure(pair, difference, style),
                     p=table.p_of(pair, p),
-                    p_adjusted=table.p_value(pair.p_adjusted) if is_auc and self.scope.n_tested > 1 else EMPTY,
+                    p_adjusted=table.p_value(pair.p_adjusted) if is_auc and self.row_set.n_tested > 1 else EMPTY,
                     non_inferior=self.verdict_of(pair, verdict),
                 )
                 if fixed := pair.fixed_readers:
@@ -119,7 +119,7 @@ class ReadersSection(Section):
                     cells |= row("these_readers", limits=limits, p=table.p_of(fixed, p))
                 yield cells
 
-        groups = ((self.minus(pair), list(rows(pair))) for pair in self.scope.pairs)
+        groups = ((self.minus(pair), list(rows(pair))) for pair in self.row_set.pairs)
         return table.grouped(self.words, groups)
 
     def has_newcombe(self, fixed: bool) -> bool:
@@ -137,7 +137,7 @@ class ReadersSection(Section):
         return any(is_disputed(*each, float(self.study.analysis.confidence)) for each in self._tested(fixed))
 
     def _tested(self, fixed: bool) -> Iterator[tuple[Estimate | None, float | None]]:
-        for pair in filter(None, [*self.scope.pairs, *(pair.fixed_readers for pair in self.scope.pairs if fixed)]):
+        for pair in filter(None, [*self.row_set.pairs, *(pair.fixed_readers for pair in self.row_set.pairs if fixed)]):
             yield from ((getattr(pair, difference), getattr(pair, p)) for difference, p, _ in COMPARED.values())
 
     @property

@@ -7,7 +7,7 @@ from functools import cached_property
 from rocreport.report import formatting, table
 from rocreport.report.figures.forest import Forest
 from rocreport.report.rules import arms, rule_text
-from rocreport.report.sections.scope import Scope, Section
+from rocreport.report.sections.context import RowSetResults, Section
 from rocreport.report.table import Cell, Row, Table, row
 from rocreport.results.evaluation import Evaluation, Headline
 from rocreport.results.study import SecondaryResults
@@ -27,10 +27,10 @@ class Line:
 
 class SecondarySection(Section):
     @property
-    def analyses(self) -> list[tuple[Secondary, SecondaryResults, tuple[Scope, ...]]]:
+    def analyses(self) -> list[tuple[Secondary, SecondaryResults, tuple[RowSetResults, ...]]]:
         """What the study asked for, what was found, and its reported sets of rows."""
-        scopes = (report.reported for report in self.report.secondary)
-        return list(zip(self.study.secondary, self.report.results.secondary, scopes, strict=True))
+        row_sets = (report.reported for report in self.report.secondary)
+        return list(zip(self.study.secondary, self.report.results.secondary, row_sets, strict=True))
 
     def state_of(self, entry: Secondary) -> State | None:
         return state_of(self.study, entry)
@@ -38,7 +38,7 @@ class SecondarySection(Section):
     @property
     def inherits_choice(self) -> bool:
         """Whether a cut-off that was chosen in the main analysis is judged in some of the same rows."""
-        return self.scope.is_reported and any(
+        return self.row_set.is_reported and any(
             test.is_chosen and not found.choose_again for found in self.report.results.secondary for test in found.tests
         )
 
@@ -46,11 +46,11 @@ class SecondarySection(Section):
     def lines(self) -> list[tuple[str, list[Line]]]:
         """For each test in each reported set of rows: a heading, and its line in each analysis."""
         groups = []
-        for place, scope in enumerate(self.report.reported):
-            for test, stated in zip(scope.tests, self.study.tests, strict=True):
+        for place, row_set in enumerate(self.report.reported):
+            for test, stated in zip(row_set.tests, self.study.tests, strict=True):
                 others = [
-                    (found, scopes[place].tests[index])
-                    for _, found, scopes in self.analyses
+                    (found, row_sets[place].tests[index])
+                    for _, found, row_sets in self.analyses
                     for index, each in enumerate(found.tests)
                     if each.name == stated.name
                 ]
@@ -59,7 +59,7 @@ class SecondarySection(Section):
                 main = replace(test, cutoffs=tuple(replace(each, corrected=None) for each in test.cutoffs))
                 lines = [Line(self.words["Main_analysis"], test, (main if is_apparent else test).headline, True)]
                 lines += [Line(found.name, each, each.headline) for found, each in others]
-                heading = f"{test.label}, {scope.title}" if self.report.reported[1:] else test.label
+                heading = f"{test.label}, {row_set.title}" if self.report.reported[1:] else test.label
                 groups += [(heading, lines)] if others else []
         return groups
 
@@ -118,21 +118,21 @@ class SecondarySection(Section):
 
     @cached_property
     def differences(self) -> Table:
-        def rows(scope: Scope) -> Iterator[Row]:
-            for pair in scope.pairs:
+        def rows(row_set: RowSetResults) -> Iterator[Row]:
+            for pair in row_set.pairs:
                 if pair.auc_difference:
                     yield row(
                         comparison=table.text(self.minus(pair)),
                         n=table.count(pair.n),
                         auc_difference=table.measure(pair, "auc_difference", "share3"),
                         p=table.p_of(pair),
-                        p_adjusted=table.p_value(pair.p_adjusted if scope.pairs[1:] else None),
+                        p_adjusted=table.p_value(pair.p_adjusted if row_set.pairs[1:] else None),
                     )
 
         groups = [
-            (f"{found.name}, {scope.title}" if scopes[1:] else found.name, list(rows(scope)))
-            for _, found, scopes in self.analyses
-            for scope in scopes
+            (f"{found.name}, {row_set.title}" if row_sets[1:] else found.name, list(rows(row_set)))
+            for _, found, row_sets in self.analyses
+            for row_set in row_sets
         ]
         return table.grouped(self.words, groups)
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from rocreport.report import first_page, formatting, table
 from rocreport.report.figures.roc import RocOverlay
 from rocreport.report.rules import arm_text, arms, head_count, rule_text
+from rocreport.report.sections.context import RowSetResults, Section, Tests, having
 from rocreport.report.sections.participants import by_state
-from rocreport.report.sections.scope import Scope, Section, Tests, having
 from rocreport.report.table import BLANK, EMPTY, Cell, Column, Row, Table, row
 from rocreport.results.comparisons import Comparison
 from rocreport.results.cutoffs import Cutoff
@@ -23,16 +23,16 @@ class SummarySection(Section):
     @property
     def shown(self) -> Tests:
         """Each test in each reported set of rows."""
-        return tuple(test for scope in self.report.reported for test in scope.tests)
+        return tuple(test for row_set in self.report.reported for test in row_set.tests)
 
     @property
-    def sets_in_words(self) -> tuple[Scope, ...]:
+    def sets_in_words(self) -> tuple[RowSetResults, ...]:
         """The sets of rows that get a sentence."""
         return self.report.reported if len(self.report.reported) <= _MOST_SETS_IN_WORDS else ()
 
     def across_sets(self, measure: str) -> list[float]:
         """The first test's headline figure in each reported set of rows that has one."""
-        return _values((scope.tests[0] for scope in self.report.reported), measure)
+        return _values((row_set.tests[0] for row_set in self.report.reported), measure)
 
     @property
     def secondary_findings(self) -> list[tuple[Secondary | None, list[SecondaryResults]]]:
@@ -46,7 +46,7 @@ class SummarySection(Section):
 
     def in_secondary(self, analyses: Sequence[SecondaryResults], measure: str) -> list[float]:
         """The first test's headline figure in these. Rates at a cut-off chosen from these rows would be too high."""
-        first = self.scope.tests[0]
+        first = self.row_set.tests[0]
         tests = (
             test
             for found in analyses
@@ -57,9 +57,11 @@ class SummarySection(Section):
         return _values(tests, measure)
 
     @property
-    def differently_tested(self) -> list[tuple[Scope, Comparison]]:
+    def differently_tested(self) -> list[tuple[RowSetResults, Comparison]]:
         """The first few pairs whose figures stand side by side, and are of different people."""
-        return [(scope, pair) for scope in self.report.reported for pair in scope.pairs if pair.shared][:_MOST_VERDICTS]
+        return [(row_set, pair) for row_set in self.report.reported for pair in row_set.pairs if pair.shared][
+            :_MOST_VERDICTS
+        ]
 
     @property
     def leads_with_adjusted(self) -> bool:
@@ -68,17 +70,17 @@ class SummarySection(Section):
 
     @property
     def has_unverified(self) -> bool:
-        return any(scope.has_unverified for scope in self.report.reported)
+        return any(row_set.has_unverified for row_set in self.report.reported)
 
     @property
     def areas(self) -> list[float]:
         """The headline AUCs, where there is one set of rows to report."""
-        scope, *others = self.report.reported
-        return [] if others else [test.headline.auc.value for test in scope.tests if test.headline.auc]
+        row_set, *others = self.report.reported
+        return [] if others else [test.headline.auc.value for test in row_set.tests if test.headline.auc]
 
     @property
     def chosen(self) -> Tests:
-        return tuple(test for test in self.scope.tests if test.is_chosen)
+        return tuple(test for test in self.row_set.tests if test.is_chosen)
 
     @property
     def has_corrected_choice(self) -> bool:
@@ -86,18 +88,18 @@ class SummarySection(Section):
 
     @property
     def has_uncorrected_choice(self) -> bool:
-        return self.scope.is_reported and any(
+        return self.row_set.is_reported and any(
             test.headline.sensitivity and not test.headline_at(cutoff).allows_for("optimism") and not cutoff.calls
             for test in self.chosen
-            for cutoff in test.leading
+            for cutoff in test.primary_cutoffs
             if cutoff.chosen
         )
 
     @property
-    def with_indeterminate(self) -> Scope | None:
+    def with_indeterminate(self) -> RowSetResults | None:
         """The set of rows whose section on accuracy counts the indeterminate results in."""
-        scopes = (*self.report.reported, self.scope)
-        return next((scope for scope in scopes if having(scope.tests, "n_indeterminate")), None)
+        row_sets = (*self.report.reported, self.row_set)
+        return next((row_set for row_set in row_sets if having(row_set.tests, "n_indeterminate")), None)
 
     @property
     def has_predictive_values(self) -> bool:
@@ -110,7 +112,7 @@ class SummarySection(Section):
         return formatting.span(values, "percent") if values else ""
 
     @property
-    def verdicts(self) -> list[tuple[Scope, Comparison]]:
+    def verdicts(self) -> list[tuple[RowSetResults, Comparison]]:
         """Of many, only the first."""
         found = self.report.verdicts
         return found if len(found) <= _MOST_VERDICTS else found[:1]
@@ -136,7 +138,7 @@ class SummarySection(Section):
         return first_page.fit(
             self.study.report.paper,
             text,
-            len(self.scope.tests),
+            len(self.row_set.tests),
             len(self.report.reported),
             self.table,
             chart,
@@ -145,11 +147,11 @@ class SummarySection(Section):
 
     def cross(self, tests: int) -> Table:
         """The 2×2 table of each binary test among the first, with its predictive values."""
-        scopes = () if self.report.results.readers else self.report.reported
+        row_sets = () if self.report.results.readers else self.report.reported
         groups = [
-            (f"{test.label}, {scope.title}" if scopes[1:] else test.label, self._cross_rows(test))
-            for scope in scopes
-            for test in scope.tests[:tests]
+            (f"{test.label}, {row_set.title}" if row_sets[1:] else test.label, self._cross_rows(test))
+            for row_set in row_sets
+            for test in row_set.tests[:tests]
             if test.kind == "binary"
         ]
         named = [(label if self.shown[1:] else "", rows) for label, rows in groups]
@@ -160,18 +162,18 @@ class SummarySection(Section):
         return table.with_blanks(self._table(tests), EMPTY)
 
     def _table(self, tests: int) -> Table:
-        scopes = self.report.reported
-        corrections = {test.headline_at(cutoff).correction for test in self.shown for cutoff in test.leading}
+        row_sets = self.report.reported
+        corrections = {test.headline_at(cutoff).correction for test in self.shown for cutoff in test.primary_cutoffs}
         has_rates = any(test.headline.sensitivity or test.headline.specificity for test in self.shown)
         shared = (corrections.pop() or "") if len(corrections) == 1 and has_rates else ""
-        titles = [scope.title if len(scopes) > 1 else "" for scope in scopes]
-        rows = [[list(self._rows(test, scope, shared)) for test in scope.tests[:tests]] for scope in scopes]
-        if not self.scope.zoned:
+        titles = [row_set.title if len(row_sets) > 1 else "" for row_set in row_sets]
+        rows = [[list(self._rows(test, row_set, shared)) for test in row_set.tests[:tests]] for row_set in row_sets]
+        if not self.row_set.zoned:
             by_set = [[only for (only,) in own] for own in rows]
-            if len(scopes) == 1:
+            if len(row_sets) == 1:
                 return self.tabulated(by_set[0])
             by_test = (list(map(_of_set, titles, own)) for own in zip(*by_set, strict=True))
-            return table.grouped(self.words, zip((test.label for test in self.scope.tests), by_test, strict=False))
+            return table.grouped(self.words, zip((test.label for test in self.row_set.tests), by_test, strict=False))
         groups = (
             ("" if index else title, of_test)
             for title, own in zip(titles, rows, strict=True)
@@ -179,7 +181,7 @@ class SummarySection(Section):
         )
         return replace(table.grouped(self.words, groups), labels_beside=True)
 
-    def _rows(self, test: Evaluation, scope: Scope, shared_correction: str) -> Iterator[Row]:
+    def _rows(self, test: Evaluation, row_set: RowSetResults, shared_correction: str) -> Iterator[Row]:
         """One row, or one for each zone."""
         words, auc = self.words, test.headline.auc
         label = row(test=table.text(test.label))
@@ -195,25 +197,25 @@ class SummarySection(Section):
             }
 
         def result(text: str, cutoff: Cutoff | None = None) -> Row:
-            return row(result=Cell(text, detail=self._origin(cutoff, scope) if cutoff else "", number=False))
+            return row(result=Cell(text, detail=self._origin(cutoff, row_set) if cutoff else "", number=False))
 
         if not test.zones:
-            rule = row(rule=Cell(rule_text(test), detail=self._origin(test.primary, scope)))
-            if self.scope.zoned:
+            rule = row(rule=Cell(rule_text(test), detail=self._origin(test.primary, row_set)))
+            if self.row_set.zoned:
                 rule = result(arm_text(words, arms(test)[1]), test.primary) | row(share=BLANK)
             yield start | rule | rates(test.primary, "sensitivity", "specificity")
             return
-        (rule_out, rule_in), (out, grey, inside) = test.leading, (arm_text(words, arm) for arm in arms(test))
+        (rule_out, rule_in), (out, grey, inside) = test.primary_cutoffs, (arm_text(words, arm) for arm in arms(test))
         shares = [row(share=self._share(zone.share)) for zone in vars(test.zones).values()]
         first = start | result(out, rule_out) | shares[0] | rates(rule_out, "sensitivity")
-        yield first | {Column("specificity", shared_correction): BLANK} | self._predictive(rule_out, "npv", scope)
+        yield first | {Column("specificity", shared_correction): BLANK} | self._predictive(rule_out, "npv", row_set)
         yield label | result(grey) | shares[1]
         yield (
             label
             | result(inside, rule_in)
             | shares[2]
             | rates(rule_in, "specificity")
-            | self._predictive(rule_in, "ppv", scope)
+            | self._predictive(rule_in, "ppv", row_set)
         )
 
     def _cross_rows(self, test: Evaluation) -> list[Row]:
@@ -231,11 +233,11 @@ class SummarySection(Section):
             rows.append(cells)
         return [*rows, total]
 
-    def _origin(self, cutoff: Cutoff, scope: Scope) -> str:
+    def _origin(self, cutoff: Cutoff, row_set: RowSetResults) -> str:
         if cutoff.prespecified:
             return self.words["prespecified"]
         # Held-out rows vouch for a cut-off only if it was chosen without them.
-        is_unchecked = cutoff.typed or not scope.held_out
+        is_unchecked = cutoff.typed or not row_set.held_out
         return self.words["exploratory"] if cutoff.chosen and is_unchecked and not cutoff.calls else ""
 
     def _rate(self, test: Evaluation, cutoff: Cutoff, name: str, shared_correction: str) -> Cell:
@@ -254,15 +256,15 @@ class SummarySection(Section):
     def _share(self, share: Estimate | None) -> Cell:
         return Cell(formatting.point(share, "percent"), detail=formatting.fraction(share))
 
-    def _predictive(self, cutoff: Cutoff, name: str, scope: Scope) -> Row:
+    def _predictive(self, cutoff: Cutoff, name: str, row_set: RowSetResults) -> Row:
         """Left off page 1 at a cut-off chosen from these rows, since it is not corrected for that."""
-        if (value := getattr(cutoff, name)) is None or (cutoff.chosen and not scope.held_out):
+        if (value := getattr(cutoff, name)) is None or (cutoff.chosen and not row_set.held_out):
             return {}
         detail = f"{self.words[name]} {formatting.fraction(value)}".strip()
         return row(predictive_value=replace(table.estimate(value, "percent"), detail=detail, strong=True))
 
     def _drawn(self, tests: int) -> Tests:
-        drawn = self.report.drawn(self.scope.tests[:tests])
+        drawn = self.report.drawn(self.row_set.tests[:tests])
         if not self.leads_with_adjusted:
             return drawn
         return tuple(

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from rocreport.report import table
 from rocreport.report.rules import arm_text, arms
-from rocreport.report.sections.scope import Section
+from rocreport.report.sections.context import Section
 from rocreport.report.table import Row, Table, row
 from rocreport.results.evaluation import Evaluation
 
@@ -14,7 +14,7 @@ from rocreport.results.evaluation import Evaluation
 class ZonesSection(Section):
     @property
     def has_choice(self) -> bool:
-        return not self.scope.held_out and any(test.is_chosen for test in self.scope.zoned)
+        return not self.row_set.held_out and any(test.is_chosen for test in self.row_set.zoned)
 
     @cached_property
     def counts(self) -> Table:
@@ -29,12 +29,12 @@ class ZonesSection(Section):
                     | (table.measures(zone, "percent", "post_test_probability") if self._has_prevalence else {})
                 )
 
-        return self.by_test(rows, self.scope.zoned)
+        return self.by_test(rows, self.row_set.zoned)
 
     @property
     def grey(self) -> Table:
         """Not printed: the text quotes it."""
-        zones = (test.zones.grey for test in self.scope.tests if test.zones)
+        zones = (test.zones.grey for test in self.row_set.tests if test.zones)
         return self.tabulated(table.measures(zone, "percent", "share") for zone in zones)
 
     @cached_property
@@ -43,7 +43,9 @@ class ZonesSection(Section):
 
         def cells(test: Evaluation) -> Row:
             found = row(test=table.text(test.label))
-            for cutoff, rate, value in zip(test.leading, ("sensitivity", "specificity"), ("npv", "ppv"), strict=True):
+            for cutoff, rate, value in zip(
+                test.primary_cutoffs, ("sensitivity", "specificity"), ("npv", "ppv"), strict=True
+            ):
                 group, headline = str(cutoff.zone), test.headline_at(cutoff)
                 cell = table.measure(headline, rate, "percent", counts=True)
                 if headline.correction and cell.text:
@@ -53,7 +55,7 @@ class ZonesSection(Section):
                     found |= table.measures(cutoff, "percent", value, group=group, counts=True)
             return found
 
-        return self.tabulated(map(cells, self.scope.zoned))
+        return self.tabulated(map(cells, self.row_set.zoned))
 
     @property
     def _has_prevalence(self) -> bool:

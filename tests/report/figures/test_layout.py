@@ -16,8 +16,8 @@ from matplotlib.figure import Figure
 from rocreport.report.figures import catalogue, style
 from rocreport.report.figures.chart import AxisSpec
 from rocreport.report.figures.layers import Series
-from rocreport.report.figures.panels import Panel, PanelChart
 from rocreport.report.figures.render import drawn, to_svg
+from rocreport.report.figures.subplots import PanelChart, Subplot
 from rocreport.report.fonts import builtin_fonts
 from rocreport.report.sandbox import builtin_templates
 from tests.report.figures.drawing import figure_of, flaws, printed, sentence
@@ -105,7 +105,7 @@ def test_wrapping_keeps_every_character_within_its_room(text, room):
 
 
 def empty_plot(axis, width=170):
-    return figure_of(PanelChart(width, [Panel("", axis, axis, [])]))
+    return figure_of(PanelChart(width, [Subplot("", axis, axis, [])]))
 
 
 @SEEDED
@@ -143,7 +143,7 @@ def test_tick_labels(values, log, labels):
 
 def test_only_a_curve_that_leaves_its_axes_is_clipped():
     curves = [Series([0, 0.5, 1], y, style.FIRST) for y in ([1, math.nan, 0], [1, 0.5, -0.5])]
-    with drawn(PanelChart(170, [Panel("", AxisSpec(""), AxisSpec(""), curves)]), builtin_fonts()) as figure:
+    with drawn(PanelChart(170, [Subplot("", AxisSpec(""), AxisSpec(""), curves)]), builtin_fonts()) as figure:
         assert {line.get_ydata()[-1]: line.get_clip_on() for line in figure.axes[0].lines} == {0: False, -0.5: True}
 
 

@@ -10,7 +10,7 @@ from rocreport.analyses.curve.summaries import partial_auc
 from rocreport.analyses.decisions.predictive import believed_ratios
 from rocreport.core.cutoffs import cutoffs_of
 from rocreport.core.resampled import partial_range, resample
-from rocreport.core.table import post_test
+from rocreport.core.two_by_two import post_test
 from rocreport.results.evaluation import Headline
 from rocreport.stats.roc.area import partial_area
 from tests.validation.coverage.populations import Population, designs, population, states

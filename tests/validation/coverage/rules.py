@@ -67,7 +67,7 @@ def zones(study, cases, controls, gap, rng):
     is_case = rng.random(cases + controls) < cases / (cases + controls)
     prepared = _prepared(study, is_case, rng.normal(gap * is_case))
     rule_out, rule_in = cutoffs_of(prepared, resample(prepared))
-    if prepared.leading[0].score > prepared.leading[1].score:
+    if prepared.primary_thresholds[0].score > prepared.primary_thresholds[1].score:
         return  # refused
     if rule_out.typed:
         in_cases, in_controls = (_above(rule_out, mean) - _above(rule_in, mean) for mean in (gap, 0))

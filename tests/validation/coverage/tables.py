@@ -8,7 +8,7 @@ import numpy as np
 from scipy.stats import binom, multinomial
 
 from rocreport.designs.independent.intervals import Intervals
-from rocreport.designs.independent.table import CountedTable
+from rocreport.designs.independent.two_by_two import CountedTable
 from tests.validation.coverage import usual
 from tests.validation.coverage.populations import states
 from tests.validation.coverage.product import study_of, subjects_of

@@ -35,7 +35,7 @@ def share(count: Any, others: Any) -> Any:
     return count / (count + others)
 
 
-class Table(ABC):
+class TwoByTwo(ABC):
     @property
     @abstractmethod
     def counts(self) -> Counts | None:

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from rocreport.core.table import PROPORTIONS, Counts, Table, share
+from rocreport.core.two_by_two import PROPORTIONS, Counts, TwoByTwo, share
 from rocreport.designs.clustered.estimator import is_boundless
 from rocreport.designs.independent.intervals import value_of
-from rocreport.designs.independent.table import CountedTable
+from rocreport.designs.independent.two_by_two import CountedTable
 from rocreport.designs.weighted.formulas import gamma_limits
 from rocreport.stats.arrays import Floats
 from rocreport.stats.counts import ratios
@@ -86,7 +86,7 @@ class WeightedCells:
 
 
 @dataclass(frozen=True, eq=False)
-class WeightedTable(Table):
+class WeightedTable(TwoByTwo):
     """The head counts are those of `counted`."""
 
     cells: WeightedCells

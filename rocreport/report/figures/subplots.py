@@ -23,7 +23,7 @@ _USUAL_MARGIN = 12.0  # for the labels and the title of a vertical axis
 
 
 @dataclass(frozen=True)
-class Panel:
+class Subplot:
     """`layers` are in the order of the legend, the topmost first. `note` stands under the title, clear of any curve."""
 
     title: str
@@ -37,7 +37,7 @@ class Panel:
 class PanelChart(Chart):
     """Every panel has the same size. A title that all their axes share is printed once."""
 
-    panels: Sequence[Panel]
+    panels: Sequence[Subplot]
     square: bool = False
 
     @property
@@ -138,7 +138,7 @@ class PanelChart(Chart):
         cell = self.width_mm / self._columns
         return min(_LARGEST_SQUARE, cell - 11) if self.square else min(_TALLEST_OBLONG, cell / 2 + 11)
 
-    def _without_shared_titles(self) -> tuple[list[Panel], str, str]:
+    def _without_shared_titles(self) -> tuple[list[Subplot], str, str]:
         """The panels, and the titles of x and of y that they all had. A single panel loses its own title."""
         panels, first = list(self.panels), self.panels[0]
         if len(panels) == 1:
@@ -151,7 +151,7 @@ class PanelChart(Chart):
         return panels, x if same_x else "", y if same_y else ""
 
 
-def _add_titles(row: Sequence["Axes"], panels: Sequence[Panel], width: float) -> float:
+def _add_titles(row: Sequence["Axes"], panels: Sequence[Subplot], width: float) -> float:
     """Returns the height that the titles and notes of a row take."""
     titles = [HEADING.wrap(panel.title, width) for panel in panels]
     notes = [NOTE.wrap(panel.note, width) for panel in panels]

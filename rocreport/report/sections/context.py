@@ -22,7 +22,7 @@ Tests = tuple[Evaluation, ...]
 
 
 @dataclass(frozen=True)
-class Scope:
+class RowSetResults:
     """The results in one set of rows. `suffix` ends the ids of its sections, tables and figures.
 
     `title` names the set, and `where` and `among` complete a sentence about it; each is empty where it would say
@@ -41,7 +41,7 @@ class Scope:
     held_out: bool = False
     is_reported: bool = True
 
-    def of(self, tests: Iterable[Evaluation]) -> "Scope":
+    def of(self, tests: Iterable[Evaluation]) -> "RowSetResults":
         """Narrowed to the tests of one table or figure, so that the words of its caption are true of it."""
         return replace(self, tests=tuple(tests))
 
@@ -66,7 +66,7 @@ class Scope:
         return self.where + (self.weighting or self.among)
 
     @property
-    def featured(self) -> Tests:
+    def in_depth(self) -> Tests:
         """The tests that get every figure and table of the report."""
         return self.tests[:1] if self.is_abridged else self.tests
 
@@ -126,16 +126,16 @@ class Scope:
         return next((pair.withheld[name] for pair in self.pairs for name in names if name in pair.withheld), None)
 
     def abridged(self, kept: str = "prespecified") -> Tests:
-        """Every test, but one that is not featured keeps only its primary rule and the cut-offs of one criterion."""
+        """Every test. One that is not shown in depth keeps its primary rule and the cut-offs of one criterion."""
         others = (
             replace(
                 test,
-                cutoffs=tuple(each for each in test.cutoffs if each in test.leading or each.criterion == kept),
+                cutoffs=tuple(each for each in test.cutoffs if each in test.primary_cutoffs or each.criterion == kept),
                 subgroups=(),
             )
-            for test in self.tests[len(self.featured) :]
+            for test in self.tests[len(self.in_depth) :]
         )
-        return (*self.featured, *others)
+        return (*self.in_depth, *others)
 
 
 @dataclass(frozen=True)
@@ -160,12 +160,12 @@ class ReportContext:
     words: Words
 
     @cached_property
-    def scopes(self) -> tuple[Scope, ...]:
+    def row_sets(self) -> tuple[RowSetResults, ...]:
         """The development rows, then each held-out set."""
         results, words, validation = self.results, self.words, self.results.study.validation
         if not results.tests:  # a secondary analysis that is withheld
             return ()
-        whole = self._scope(results.tests, results.comparisons, results.omnibus)
+        whole = self._row_set(results.tests, results.comparisons, results.omnibus)
         if validation is None:
             return (whole,)
         names = [(name, f"{words['validation_set']} {quoted(name)}") for name in validation.sets]
@@ -173,9 +173,9 @@ class ReportContext:
         for index, (title, name) in enumerate(names or [(words["Validation"], words["validation"])]):
             pairs = [pair.validation_sets[index] if names else pair.validation for pair in results.comparisons]
             omnibus = results.omnibus and (results.omnibus.validation_sets or [results.omnibus.validation])[index]
-            scope = self._scope(tuple(test.reported[index] for test in results.tests), filter(None, pairs), omnibus)
+            row_set = self._row_set(tuple(test.reported[index] for test in results.tests), filter(None, pairs), omnibus)
             suffix = f"-validation-{index + 1}" if index else "-validation"
-            held_out.append(replace(scope, suffix=suffix, title=title, where=self._in(name), held_out=True))
+            held_out.append(replace(row_set, suffix=suffix, title=title, where=self._in(name), held_out=True))
         where = self._in(words["development"])
         return replace(whole, title=capital(words["development"]), where=where, is_reported=False), *held_out
 
@@ -193,16 +193,16 @@ class ReportContext:
         return section.partition("-validation")[0] in self.results.study.report.omit
 
     @property
-    def reported(self) -> tuple[Scope, ...]:
-        return self.scopes[1:] or self.scopes
+    def reported(self) -> tuple[RowSetResults, ...]:
+        return self.row_sets[1:] or self.row_sets
 
     @property
-    def verdicts(self) -> list[tuple[Scope, Comparison]]:
+    def verdicts(self) -> list[tuple[RowSetResults, Comparison]]:
         """The comparisons that answer the study's question: those it names or judges by a margin, and readers'."""
         return [
-            (scope, pair)
-            for scope in self.reported
-            for pair in scope.pairs
+            (row_set, pair)
+            for row_set in self.reported
+            for pair in row_set.pairs
             if self.results.readers
             or (
                 self.results.study.compared_with
@@ -224,11 +224,11 @@ class ReportContext:
     def charts(self) -> RiskCharts:
         return RiskCharts(self.results, self.words)
 
-    def measured(self, scope: Scope) -> Tests:
+    def measured(self, row_set: RowSetResults) -> Tests:
         """Each test with the cut-offs whose 2×2 measures are printed: by default, the primary and those asked for."""
-        asked = zip(scope.abridged(), self.results.study.tests, strict=True)
+        asked = zip(row_set.abridged(), self.results.study.tests, strict=True)
         return tuple(
-            test if self.is_full or stated.cutoffs or stated.zones else replace(test, cutoffs=test.leading)
+            test if self.is_full or stated.cutoffs or stated.zones else replace(test, cutoffs=test.primary_cutoffs)
             for test, stated in asked
         )
 
@@ -245,21 +245,21 @@ class ReportContext:
     def _in(self, name: str) -> str:
         return " " + filled(self.words["in_rows"], {"rows": name})
 
-    def _scope(self, tests: Tests, pairs: Iterable[Comparison], omnibus: Omnibus | None) -> Scope:
+    def _row_set(self, tests: Tests, pairs: Iterable[Comparison], omnibus: Omnibus | None) -> RowSetResults:
         corrected, weighting = tests[0].design.verification_corrected, ""
         if self.results.weights:
             weighting = f", {self.words['sampling']}"
         elif corrected and not corrected.withheld:
             weighting = f", {self.words['verification']}"
-        return Scope(tests, tuple(pair for pair in pairs if pair.shown), omnibus, self.words, weighting)
+        return RowSetResults(tests, tuple(pair for pair in pairs if pair.shown), omnibus, self.words, weighting)
 
 
 @dataclass(frozen=True)
 class Section:
-    """Templates know their section as `s`. One that is about the whole study has the development rows as `scope`."""
+    """Templates know their section as `s`. One that is about the whole study has the development rows as `row_set`."""
 
     report: ReportContext
-    scope: Scope
+    row_set: RowSetResults
 
     @property
     def words(self) -> Words:
@@ -276,12 +276,14 @@ class Section:
     @property
     def explored(self) -> Tests:
         """The tests whose primary rule came from a criterion, in whole or part."""
-        return tuple(test for test in self.scope.scored if not all(cutoff.typed for cutoff in test.leading))
+        return tuple(test for test in self.row_set.scored if not all(cutoff.typed for cutoff in test.primary_cutoffs))
 
     @property
     def settled_afterwards(self) -> Tests:
         """Those with a cut-off that the authors typed, and say that they had not prespecified."""
-        return tuple(test for test in self.scope.scored if any(each.typed and each.chosen for each in test.leading))
+        return tuple(
+            test for test in self.row_set.scored if any(each.typed and each.chosen for each in test.primary_cutoffs)
+        )
 
     def caveats(self, code: str) -> list[Caveat]:
         return [caveat for caveat in self.report.results.caveats if caveat.code is CaveatCode(code)]
@@ -307,8 +309,8 @@ class Section:
         return table.grouped(self.words, [("", list(rows))])
 
     def by_test(self, rows: Callable[[Evaluation], Iterable[table.Row]], tests: Tests | None = None) -> table.Table:
-        """The rows of each of these tests, or else of every test in the scope."""
-        tests = self.scope.tests if tests is None else tests
+        """The rows of each of these tests, or else of every test in the set."""
+        tests = self.row_set.tests if tests is None else tests
         return table.by_test(self.words, [(test, rows(test)) for test in tests])
 
     def verdict_of(self, pair: Comparison, name: str) -> table.Cell:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from rocreport.core.table import PROPORTIONS, RATES, Counts, Table, share
+from rocreport.core.two_by_two import PROPORTIONS, RATES, Counts, TwoByTwo, share
 from rocreport.data.cohort import Truth
 from rocreport.designs.independent.intervals import Intervals
 from rocreport.stats.arrays import Ints
@@ -14,7 +14,7 @@ _SMALL_COUNT = 5
 
 
 @dataclass(frozen=True, eq=False)
-class CountedTable(Table):
+class CountedTable(TwoByTwo):
     """`cells` has the counts by result (positive, then negative), state and cluster."""
 
     cells: Ints
