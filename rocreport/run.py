@@ -27,7 +27,7 @@ from rocreport.results.evaluation import Evaluation, Goal
 from rocreport.results.study import Costs, Prevalence, Results, SecondaryResults
 from rocreport.stats.estimate import Reason
 from rocreport.study.model import Secondary, StudySettings
-from rocreport.study.secondary import blaming_secondary, variant_of
+from rocreport.study.secondary import blaming_secondary, secondary_study
 
 _Evaluator = Callable[[PreparedTest], Evaluation]
 
@@ -129,7 +129,7 @@ def _secondary(study: StudySettings, entry: Secondary, rows: Cohort, prepared: _
     counted = SecondaryResults(
         name=entry.name,
         participants=participants,
-        observations=count_participants(variant_of(study, entry), rows) if entry.per else None,
+        observations=count_participants(secondary_study(study, entry), rows) if entry.per else None,
         choose_again=entry.choose_again,
     )
     if isinstance(tests, Reason):
@@ -137,7 +137,7 @@ def _secondary(study: StudySettings, entry: Secondary, rows: Cohort, prepared: _
     found, comparisons, _ = _in_every_set(tests, tuple(map(evaluate_secondary, tests)), units, evaluate_secondary)
     if entry.choose_again:
         found = tuple(
-            replace(each, model=model_of(variant_of(study, entry), rows, each.name)) if test.panel else each
+            replace(each, model=model_of(secondary_study(study, entry), rows, each.name)) if test.panel else each
             for each, test in zip(found, tests, strict=True)
         )
     return replace(counted, tests=found, comparisons=comparisons)

@@ -20,7 +20,7 @@ from rocreport.stats.estimate import Reason
 from rocreport.study.columns import shared_with_state
 from rocreport.study.index_tests import IndexTest
 from rocreport.study.model import StudySettings
-from rocreport.study.secondary import variant_of
+from rocreport.study.secondary import secondary_study
 
 _FEW_PARTICIPANTS = 10
 _FEW_READERS = 5
@@ -56,7 +56,7 @@ def _of_incorporation(study: StudySettings, test: IndexTest) -> _Raised:
     if shared := shared_with_state(study, test):
         yield CaveatCode.INCORPORATION, {"column": shared[0]}
     for entry in study.secondary:
-        variant = variant_of(study, entry)
+        variant = secondary_study(study, entry)
         is_judged_anew = entry.state and any(each.name == test.name for each in variant.tests)
         if is_judged_anew and (shared := shared_with_state(variant, test)):
             yield CaveatCode.INCORPORATION, {"column": shared[0], "secondary": entry.name}

@@ -14,7 +14,7 @@ from rocreport.stats.regression.logistic import expit, first_dependent
 from rocreport.stats.regression.panel import FittedPanel
 from rocreport.study import limits
 from rocreport.study.model import StudySettings
-from rocreport.study.secondary import blaming_secondary, variant_of
+from rocreport.study.secondary import blaming_secondary, secondary_study
 from rocreport.study.spelling import listed, quoted
 
 _FEWEST_TO_CROSS_VALIDATE = 3
@@ -35,7 +35,7 @@ def with_panels(study: StudySettings, cohort: Cohort) -> Cohort:
     secondary = []
     for index, (entry, rows) in enumerate(zip(study.secondary, cohort.secondary, strict=True)):
         with blaming_secondary(study, index):
-            variant = variant_of(study, entry)
+            variant = secondary_study(study, entry)
             again = entry.choose_again and has_enough_to_choose(variant, rows)
             secondary.append(with_panels(variant, rows) if again else _inherited(rows, cohort, fitted))
     return replace(cohort, readings={**cohort.readings, **fitted}, secondary=tuple(secondary))

@@ -17,7 +17,7 @@ from rocreport.stats.estimate import Reason
 from rocreport.study.columns import with_sources
 from rocreport.study.index_tests import IndexTest
 from rocreport.study.model import StudySettings
-from rocreport.study.secondary import variant_of
+from rocreport.study.secondary import secondary_study
 from rocreport.study.spelling import quoted
 from rocreport.study.stard import Stard
 
@@ -25,7 +25,7 @@ from rocreport.study.stard import Stard
 def secondary_design(main: Design, cohort: Cohort, index: int) -> tuple[Design, Cohort]:
     """Of the analysis at this place. `main` and `cohort` are the main analysis's."""
     entry, rows = main.study.secondary[index], cohort.secondary[index]
-    study = variant_of(main.study, entry)
+    study = secondary_study(main.study, entry)
     design = design_of(study, rows)
     if entry.per:
         study, rows = _per_cluster(study, rows)

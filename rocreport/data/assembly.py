@@ -30,7 +30,7 @@ from rocreport.study import limits
 from rocreport.study.columns import indeterminate_codes, picked_name, stard_columns, used_variables
 from rocreport.study.index_tests import IndexTest
 from rocreport.study.model import State, StudySettings
-from rocreport.study.secondary import blaming_secondary, variant_of
+from rocreport.study.secondary import blaming_secondary, secondary_study
 from rocreport.study.spelling import label_key, listed, name_key, quoted
 
 
@@ -42,7 +42,7 @@ def assemble(study: StudySettings, table: DataTable) -> Cohort:
     cohort = replace(cohort, left_out=left_out_unverified(study, table, cohort, np.ones(len(table.row), np.bool_)))
     for index, entry in enumerate(study.secondary):
         with blaming_secondary(study, index):
-            further = _secondary(variant_of(study, entry), table, cohort)
+            further = _secondary(secondary_study(study, entry), table, cohort)
         source = replace(cohort.source, columns=tuple(dict.fromkeys((*cohort.source.columns, *further.source.columns))))
         cohort = replace(cohort, secondary=(*cohort.secondary, further), source=source)
     return cohort

@@ -10,7 +10,7 @@ from rocreport.study.index_tests import IndexTest
 from rocreport.study.messages import dotted
 from rocreport.study.model import StudySettings
 from rocreport.study.models import model_conflicts
-from rocreport.study.secondary import variant_of
+from rocreport.study.secondary import secondary_study
 from rocreport.study.spelling import listed, name_key, quoted, suggestion
 
 _FIXED_RATES = ("analysis.at_specificity", "analysis.at_sensitivity")
@@ -178,7 +178,7 @@ def _column_roles(study: StudySettings) -> Iterator[Fault]:
 def _secondary(study: StudySettings) -> Iterator[Fault]:
     seen = set()
     for index, entry in enumerate(study.secondary):
-        key, variant = ("secondary", index), variant_of(study, entry)
+        key, variant = ("secondary", index), secondary_study(study, entry)
         if name_key(entry.name) in seen:
             yield Fault(f"Two secondary analyses are called {quoted(entry.name)}. Rename one.", key=(*key, "name"))
         seen.add(name_key(entry.name))

@@ -11,7 +11,7 @@ from rocreport.study.spelling import name_key, quoted
 from rocreport.study.stard import Stard
 
 
-def variant_of(study: StudySettings, entry: Secondary) -> StudySettings:
+def secondary_study(study: StudySettings, entry: Secondary) -> StudySettings:
     """Goals and margins are claims about the main analysis, and subgroups and characteristics describe it alone."""
     named = set(map(name_key, entry.tests))
     tests = (test for test in study.tests if not named or name_key(test.name) in named)
