@@ -1,4 +1,4 @@
-"""Every column that a study names, and the keys that it sets."""
+"""Every column that a study names."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -181,14 +181,3 @@ def _mentions(study: StudySettings) -> Iterator[tuple[str | None, KeyPath]]:
     for _, where, where_key in study.picks:
         for name in where:
             yield name, (*where_key, name)
-
-
-def given_keys(study: StudySettings, *keys: str) -> list[KeyPath]:
-    """Those of the dotted `keys` that the study sets. `tests.goals` stands for each test's."""
-    found: list[KeyPath] = []
-    for parent, _, name in (key.rpartition(".") for key in keys):
-        if parent == "tests":
-            found += [(parent, index, name) for index, test in enumerate(study.tests) if getattr(test, name)]
-        elif (owner := getattr(study, parent) if parent else study) and getattr(owner, name):
-            found.append((parent, name) if parent else (name,))
-    return found

@@ -6,7 +6,7 @@ from rocreport.errors import Fault
 from rocreport.study.model import StudySettings
 
 
-def omission_conflicts(study: StudySettings) -> Iterator[Fault]:
+def omission_faults(study: StudySettings) -> Iterator[Fault]:
     analysis, readers = study.analysis, study.dataset.reader
     needed = {
         "roc": readers and "the readers' curves",

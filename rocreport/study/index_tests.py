@@ -361,9 +361,6 @@ def _edge_faults(test: IndexTest) -> Iterator[Fault]:
     for request in requests:
         if request.prespecified and not request.typed:
             yield Fault("A criterion chooses from these data. Remove prespecified, or give values.", key=request.key)
-        if test.curve and (request.column or request.zone):
-            reason = "The points of a curve have no participants to put in groups or zones"
-            yield Fault(f"{reason}. List plain values under cutoffs.", key=request.key)
     if test.zones and replace(requests[0], zone="rule_in") == requests[1]:
         yield Fault("rule_out and rule_in are the same, which leaves no grey zone. Use cutoffs.", key=("zones",))
     for request in requests if test.is_risk else ():

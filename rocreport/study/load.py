@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from rocreport.errors import Fault, InputError, KeyPath, refuse
 from rocreport.study import limits
-from rocreport.study.combinations import conflicts
+from rocreport.study.checks import study_faults
 from rocreport.study.messages import faults_of
 from rocreport.study.model import StudySettings
 from rocreport.study.syntax import read_yaml
@@ -63,7 +63,7 @@ def study_from_mapping(mapping: Mapping[str, Any]) -> StudySettings:
 
 def _study(document: Any) -> StudySettings:
     study = validated(StudySettings, document)
-    refuse(dict.fromkeys(conflicts(study)))
+    refuse(dict.fromkeys(study_faults(study)))
     return study
 
 

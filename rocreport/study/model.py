@@ -130,8 +130,6 @@ class Dataset(Settings):
         return self.model_copy(update={"path": table.path or self.path, "id": table.id or self.id, **own})
 
     def _faults(self) -> Iterator[Fault]:
-        if self.count and self.id:
-            yield Fault("A counted row stands for several people, so it has no id. Remove count or id.", key=("id",))
         if self.is_matched_by_id and not self.id:
             message = "Rows are matched by the participant's identifier. Name its column with id."
             yield Fault(message, key=("join" if self.join else "layout",))

@@ -38,7 +38,7 @@ def state_of(study: StudySettings, entry: Secondary) -> State | None:
 
 @contextmanager
 def blaming_secondary(study: StudySettings, index: int) -> Iterator[None]:
-    """Turns the faults of a variant into those of its entry under `secondary`."""
+    """Turns the faults of a `secondary_study` into those of its entry under `secondary`."""
     entry = study.secondary[index]
 
     def moved(fault: Fault) -> Fault:
