@@ -8,7 +8,7 @@ from rocreport.errors import InputError
 from tests.validation.agreement.generate import DESIGNS, simulated
 from tests.validation.agreement.references import audit
 
-# The pairs that test_design_pairs.py shows to be refused.
+# The pairs that test_feature_pairs.py shows to be refused.
 UNSOUND = {("verification", "weights"), ("weights", "covariates"), ("covariates", "curve")}
 PAIRS = [(), *combinations(DESIGNS, 1), *(pair for pair in combinations(DESIGNS, 2) if pair not in UNSOUND)]
 # A file of curve points has no participants, so only the sampling design can still be stated.

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from rocreport.report.wording import headlines, merged_caveat_texts
-from tests.designs.test_design_pairs import data_for, study_with
+from tests.designs.features import files_of
 from tests.report.designs import cells_of, document_of, page_of, random_results, text_of
 from tests.report.test_claims import NUMERIC, STRIP, simulated
 from tests.support import results_of
@@ -149,17 +149,22 @@ def test_no_text_is_escaped_twice_or_left_in_pieces(seed):
         assert not re.findall(r".{0,30}(?: [,.;)]|\( |[,.;]{2}|\(\)|None|[a-z]\.[A-Z]).{0,20}", text_of(paragraph))
 
 
-@pytest.mark.parametrize("design", ["weights", "model"])
+@pytest.mark.parametrize("design", ["weight", "panel"])
 def test_figures_at_a_chosen_cutoff_say_that_they_are_uncorrected_whatever_else_they_allow_for(design):
-    results = results_of(study_with(design, "chosen", "secondary"), data_for(design))
+    results = results_of(*files_of((design, "chosen", "secondary exclusion", "second test", "binary test")))
     paper = texts(results)[1]
-    assert re.search(r"“Young” included .*? both [a-z -]+, without correction for optimism\. For b", paper)
-    assert re.search(r"For a minus c, .*? in specificity, without correction for optimism\.", paper)
-    assert re.search(r"For b minus c, .*? in specificity\.", paper)
-    assert any(line.startswith("Young, a") and "not corrected for that choice" in line for line in headlines(results))
+    assert re.search(
+        r"“secondary exclusion” included .*? both [a-z -]+, without correction for optimism\. For the old", paper
+    )
+    assert re.search(r"For the marker minus c, .*? in specificity, without correction for optimism\.", paper)
+    assert re.search(r"For the old test minus c, .*? in specificity\.", paper)
+    assert any(
+        line.startswith("secondary exclusion, marker") and "not corrected for that choice" in line
+        for line in headlines(results)
+    )
 
 
 def test_weighted_shares_and_the_weighted_prevalence_are_called_so():
-    first, paper = texts(results_of(study_with("weights", "costs", "zones"), data_for("weights")))
+    first, paper = texts(results_of(*files_of(("weight", "costs", "zones"))))
     assert all(re.search(r"with a usable result, a weighted \d+%", text) for text in (first, paper))
     assert "At the weighted prevalence in this study" in paper

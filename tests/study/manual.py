@@ -1,14 +1,33 @@
 # ruff: noqa: E501
-"""Writes docs/study-file.md from the model: python -m tests.study.manual"""
+"""Writes docs/study-file.md from the model and the table of what goes together: python -m tests.study.manual"""
 
 from pathlib import Path
 from typing import Literal, get_args, get_origin
 
+from rocreport.study.compatibility import DESCRIBED, RESTRICTIONS
 from rocreport.study.messages import keys_of, sections_in
 from rocreport.study.model import StudySettings
 
 PATH = Path(__file__).parents[2] / "docs" / "study-file.md"
 COMMAND = "python -m tests.study.manual"
+
+
+def named(feature):
+    """The commonest sections are left out of a key's name."""
+    return feature if feature in DESCRIBED else f"`{feature.removeprefix('analysis.').removeprefix('tests.')}`"
+
+
+def restrictions():
+    """A row for each reason. A feature is named only in the first of its rows."""
+    rows, previous = ["| With | These are refused | Because |", "| --- | --- | --- |"], ""
+    for entry in RESTRICTIONS:
+        feature = named(entry.feature) + (f", and no {named(entry.unless)}" if entry.unless else "")
+        for reason, others in entry.refuses.items():
+            rows.append(f"| {feature if feature != previous else ''} | {', '.join(map(named, others))} | {reason} |")
+            previous = feature
+    return "\n".join(rows) + "\n"
+
+
 OPENING = f"""<!-- Generated from rocreport/study by `{COMMAND}`. Edit the model or that script. -->
 
 # The study file
@@ -43,20 +62,17 @@ an upgrade, renew it with `rocreport schema > rocreport.schema.json`.
 
 ## What cannot go together
 
+{restrictions()}
+Other refusals depend on one test's keys, or on the data:
+
 | With | These are refused | Because |
 | --- | --- | --- |
-| `state.comparator` | `costs`, `utilities`, `prevalence`, `intervals`, `zones`, `decision_curve` | Nobody's true state is known |
-| `design: case-control`, no `prevalence` | `costs`, `utilities`, `decision_curve` | The sample gives no prevalence |
-| A binary test | `cutoffs`, `zones`, `intervals`, `goals.auc` | It has no ROC curve |
-| A chosen primary cut-off, no `validation` | `goals.sensitivity`, `goals.specificity` | The same rows would choose and judge it |
-| `curve` | `state`, `exclude`, `count`, `id`, `cluster`, `validation`, `subgroups`, `characteristics`, `secondary`, `zones`, cut-offs that vary, columns under `stard`, other kinds of test | There are no participants |
-| `curve` | `goals`, `intervals`, `smoothing`, `margin`, a bootstrap interval, costs without `prevalence` | There are no counts |
-| `dataset.count` | `dataset.id` | A counted row is several people |
-| `dataset.reader` | `cluster`, `weight`, `verified_by`, unverified cases unless by `chance`, `subgroups`, `validation`, `secondary`, `costs`, `utilities`, `prevalence`, `intervals`, `zones`, cut-offs that vary, `adjust_for`, `partial_auc`, `smoothing`, `decision_curve`, `auc_interval`, `sample_size`; a missing reading | They would not allow for the readers |
-| `dataset.weight` | `verified_by`, unverified rows unless by `chance`, `matched_on`, `adjust_for`, `smoothing`, `per`, `sample_size`, another kind of interval | They would ignore the weights |
-| `matched_on` | `costs`, `utilities`, `decision_curve`, `risk_thresholds`, `prevalences`, `nomogram`, `comparator` | Matched controls are no population's |
-| `adjust_for` | A binary or ordinal test; censored results | The regression needs numbers |
-| `margins` | `zones`; a chosen primary cut-off with no `validation` | They are judged at one cut-off, fixed beforehand |
+| A binary test | Its `cutoffs`, `zones`, `intervals`, `goals.auc` | It has no ROC curve |
+| A test's `model` | Its `adjust_for`, `fitted`, `indeterminate` | The model is fitted here, to rows with every predictor |
+| A test's `adjust_for` | A binary or ordinal test; censored results | The regression needs numbers |
+| A chosen primary cut-off, no `validation` | `goals.sensitivity`, `goals.specificity`, `margins` | The same rows would choose and judge it |
+| `dataset.reader`, `dataset.weight` | Unverified participants, unless by `chance` | No correction here allows for them |
+| `dataset.reader` | A missing reading | The variance needs every reader's result for every case |
 
 [Data files](data-files.md) covers the formats, and the limits on sizes and on the length of texts.
 """
