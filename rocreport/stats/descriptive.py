@@ -31,7 +31,8 @@ def mean_and_sd(values: Floats, count: Ints) -> tuple[float, float | None]:
     count = sum_by(place, count, len(values))
     n, lowest = int(count.sum()), float(values[0])
     mean = lowest + real_sum((values - lowest) * count) / n
-    return mean, sqrt(real_sum((values - mean) ** 2 * count) / (n - 1)) if n > 1 else None
+    sum_of_squares = real_sum((values - mean) ** 2 * count)
+    return mean, sqrt(sum_of_squares / (n - 1)) if n > 1 else None
 
 
 def difference_of_means(first: tuple[float, float], second: tuple[float, float]) -> float | None:

@@ -1,7 +1,8 @@
 """A number with its limits, the name of its method, and the reason for anything withheld."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
+from math import inf
 
 
 class Method(StrEnum):
@@ -146,3 +147,16 @@ class Estimate:
     count: int | None = None
     total: int | None = None
     withheld: Reason | None = None
+
+
+def limits_of(estimate: Estimate) -> tuple[float, float]:
+    """A limit that is missing rules nothing out, and so is infinite."""
+    return -inf if estimate.low is None else estimate.low, inf if estimate.high is None else estimate.high
+
+
+def widened(estimate: Estimate, low: float, high: float, method: Method) -> Estimate:
+    """With the wider limit at each end. It takes this `method` only if a limit moved."""
+    own_low, own_high = limits_of(estimate)
+    if own_low <= low and high <= own_high:
+        return estimate
+    return replace(estimate, low=min(low, own_low), high=max(high, own_high), method=method)

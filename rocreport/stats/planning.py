@@ -74,7 +74,8 @@ def goal_power(expected: float, goal: float, sizes: Ints, alpha: float, exact: b
         The power at each size.
     """
     # The fewest right results that do it: by the score test, which Wilson's interval inverts.
-    needed = np.maximum(np.ceil(sizes * goal + normal_quantile(1 - alpha) * np.sqrt(sizes * goal * (1 - goal))), 1)
+    margin = normal_quantile(1 - alpha) * np.sqrt(sizes * goal * (1 - goal))
+    needed = np.maximum(np.ceil(sizes * goal + margin), 1)
     while exact and (is_short := _at_least(needed, sizes, goal) > alpha).any():
         needed += is_short
     while exact and (is_spare := _at_least(needed - 1, sizes, goal) <= alpha).any():
@@ -163,10 +164,9 @@ def cases_for_one_area(expected: float, null: float, controls_per_case: float, a
         The number of cases, before rounding up.
     """
     # The paper rounds its constants, and so does pROC.
-    variances = (
-        0.0099 * _variance_shape(1.414 * normal_quantile(area), controls_per_case) for area in (null, expected)
-    )
-    return _size(expected - null, next(variances), next(variances), alpha, power)
+    separations = (1.414 * normal_quantile(area) for area in (null, expected))
+    null_variance, variance = (0.0099 * _variance_shape(separation, controls_per_case) for separation in separations)
+    return _size(expected - null, null_variance, variance, alpha, power)
 
 
 def cases_for_paired_areas(

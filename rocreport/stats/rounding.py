@@ -63,9 +63,10 @@ def roundest(low: float, high: float) -> float:
     if low < 0 < high:
         return 0.0
     largest = ceil(log10(max(abs(low), abs(high))))
+    middle = (Fraction(low) + Fraction(high)) / 2
     for exponent in range(largest, largest - 17, -1):
         for step in (10, 5):
-            multiple = round((Fraction(low) + Fraction(high)) / 2 / Fraction(10) ** (exponent - 1) / step) * step
+            multiple = round(middle / Fraction(10) ** (exponent - 1) / step) * step
             if low < (value := float(f"{multiple}e{exponent - 1}")) < high:
                 return value
     return high

@@ -68,10 +68,11 @@ def picked_name(column: str, where: Mapping[str, tuple[str, ...]]) -> str:
 def whole_columns(study: StudySettings) -> list[str]:
     """Those of `named_columns` that are used other than for `picks`."""
     picking = {key[:2] for _, _, key in study.picks}
-    mentions = (
-        name for name, key in _mentions(study) if key[:2] not in picking or key[2] not in ("column", "from", "where")
-    )
-    return list(dict.fromkeys(filter(None, mentions)))
+
+    def is_picked(key: KeyPath) -> bool:
+        return key[:2] in picking and key[2] in ("column", "from", "where")
+
+    return list(dict.fromkeys(name for name, key in _mentions(study) if name and not is_picked(key)))
 
 
 def used_variables(study: StudySettings) -> list[str]:

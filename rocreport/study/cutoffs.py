@@ -62,7 +62,9 @@ class CutoffRequest(CutoffOrigin):
     @property
     def inputs(self) -> tuple[str, ...]:
         """The columns that decide each row's cut-off."""
-        return parse_formula(self.formula).columns if self.formula else (self.by,) if self.by else ()
+        if self.formula:
+            return parse_formula(self.formula).columns
+        return (self.by,) if self.by else ()
 
     @property
     def stated_minimum(self) -> float | None:
@@ -125,7 +127,8 @@ class ResultScale:
         operator = plain_signs(start[1]) if start else self.inclusive
         if operator[0] != self.inclusive[0]:
             raise ValueError(f"opposes direction: {self.direction}. Use {self.inclusive[0]} or {self.inclusive}.")
-        formula = " ".join(line.strip() for line in typed[start.end() if start else 0 :].strip().splitlines())
+        after_operator = typed[start.end() :] if start else typed
+        formula = " ".join(line.strip() for line in after_operator.strip().splitlines())
         if parse_formula(formula).kind not in ("number", "any"):
             raise ValueError("is not a threshold. Write only the number that the result is compared with.")
         return cast(Operator, operator), formula

@@ -278,8 +278,8 @@ class IndexTest(Settings):
                 (name, replace(self._request(each, (*key, "values", name)), prespecified=entry.prespecified))
                 for name, each in entry.values.items()
             )
-            criterion = next((request for _, request in groups if not request.typed), groups[0][1]).criterion
-            found = CutoffRequest(criterion, by=entry.by, groups=groups)
+            criteria = (request.criterion for _, request in groups if not request.typed)
+            found = CutoffRequest(next(criteria, "prespecified"), by=entry.by, groups=groups)
         return replace(found, prespecified=entry.prespecified, key=key)
 
 

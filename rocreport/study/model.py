@@ -499,9 +499,10 @@ class StudySettings(Settings):
         tests = (test for test in self.tests if not test.where)
         described: list[Characteristic | IndexTest] = [*self.characteristics, *tests]
         entries = [each for each in described if name_key(each.column) == name_key(column)]
-        owners = [*filter(None, [self.variable(column)]), *entries]
-        labels, units = ([text for each in owners if (text := getattr(each, key))] for key in ("label", "unit"))
-        return (*labels, column)[0], (*units, "")[0]
+        owners: list[Variable | Characteristic | IndexTest] = [*filter(None, [self.variable(column)]), *entries]
+        label = next((each.label for each in owners if each.label), column)
+        unit = next((each.unit for each in owners if each.unit), "")
+        return label, unit
 
     def _overlong_column_names(self) -> Iterator[Fault]:
         """A column's name is printed where it has no label."""

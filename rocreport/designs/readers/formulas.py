@@ -16,7 +16,7 @@ from rocreport.stats.auc.differences import recovered_limits
 from rocreport.stats.auc.limits import logit_interval, wald_interval
 from rocreport.stats.counts.proportions import effective_wilson
 from rocreport.stats.distributions import critical_value, two_sided_p
-from rocreport.stats.estimate import Estimate, Method, Reason
+from rocreport.stats.estimate import Estimate, Method, Reason, limits_of, widened
 
 # The customary bounds for an expected count, under which a normal approximation fails.
 _FEW, _VERY_FEW = 5, 1
@@ -180,21 +180,14 @@ def difference_interval(difference: ReaderMean, first: ReaderMean, second: Reade
         return plain
     if difference.of_two:
         return replace(plain, method=Method.TWO_READERS)
-    if min(first.errors, second.errors) >= (_FEW if len(difference.sizes) == 1 else _VERY_FEW):
+    is_rate = len(difference.sizes) == 1
+    if min(first.errors, second.errors) >= (_FEW if is_rate else _VERY_FEW):
         return plain
     product = first.variance * second.variance
     correlation = (first.variance + second.variance - difference.variance) / (2 * sqrt(product)) if product else 0.0
-    one, other = (_with_limits(mean_interval(mean, confidence)) for mean in (first, second))
+    one, other = ((mean.value, *limits_of(mean_interval(mean, confidence))) for mean in (first, second))
     low, high = recovered_limits(one, other, min(max(correlation, -1.0), 1.0), 0.0)
-    _, plain_low, plain_high = _with_limits(plain)
-    if plain_low <= low and high <= plain_high:
-        return plain
-    return replace(plain, low=min(low, plain_low), high=max(high, plain_high), method=Method.READERS_RECOVERED)
-
-
-def _with_limits(estimate: Estimate) -> tuple[float, float, float]:
-    assert estimate.low is not None and estimate.high is not None
-    return estimate.value, estimate.low, estimate.high
+    return widened(plain, low, high, Method.READERS_RECOVERED)
 
 
 def _variance(values: Ints) -> float:

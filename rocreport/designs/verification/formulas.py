@@ -72,10 +72,11 @@ def could_move_rates(level: Ints, verified: Floats, unverified: Floats, sizes: F
 def could_move_prevalence(verified: Floats, unverified: Floats, sizes: Floats) -> bool:
     """As `could_move_rates`, for the share of cases, on which predictive values and costs rest."""
     seen = verified.sum(axis=0)
-    share, everyone = (verified[0] + 0.5) / (seen + 1), seen.sum() + unverified.sum()
     if not seen.sum():
         return False
-    rate, moved = verified[0].sum() / seen.sum(), (verified[0] + unverified * share).sum() / everyone
+    cases, everyone = verified[0], seen.sum() + unverified.sum()
+    share = (cases + 0.5) / (seen + 1)
+    rate, moved = cases.sum() / seen.sum(), (cases + unverified * share).sum() / everyone
     spread = np.sqrt((unverified**2 * share * (1 - share) / (seen + 1)).sum()) / everyone
     return _is_material(rate, abs(moved - rate) + spread, sizes.sum(), seen.sum())
 
@@ -106,7 +107,8 @@ def imbalance(verified: Floats, everyone: Floats) -> float:
     mixed = (sampled > 0) & (sampled < sizes)
     sampled, sizes = sampled[mixed], sizes[mixed]
     share = np.cumsum(everyone[:, mixed], axis=0) / sizes
-    excess = ((np.cumsum(verified[:, mixed], axis=0) / sampled - share) * sizes).sum(axis=1)
+    share_in_verified = np.cumsum(verified[:, mixed], axis=0) / sampled
+    excess = ((share_in_verified - share) * sizes).sum(axis=1)
     variance = (sizes**2 * share * (1 - share) / sampled * (sizes - sampled) / (sizes - 1)).sum(axis=1)
     # One participant of the heaviest stratum is allowed for, since a rare result makes the count very skewed.
     beyond = np.abs(excess) - (sizes / sampled).max(initial=0)

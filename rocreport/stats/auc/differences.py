@@ -10,7 +10,7 @@ from rocreport.stats.arrays import Floats, Limits
 from rocreport.stats.auc.delong import Covariance
 from rocreport.stats.auc.limits import VERY_SPARSE, misranked, newcombe_limits, wald_interval
 from rocreport.stats.distributions import chi_squared_p, two_sided_p
-from rocreport.stats.estimate import Estimate, Method
+from rocreport.stats.estimate import Estimate, Method, widened
 
 # An AUC, then its numbers of cases and controls. With clusters, these are the effective numbers.
 SizedArea = tuple[float, float, float]
@@ -82,9 +82,8 @@ def variance_df(covariance: Covariance, n_cases: int, n_controls: int) -> float:
     whitening = directions[:, kept] / np.sqrt(variances[kept])
     # The cases' share of the variance, along each of the axes on which the two groups' covariances are diagonal.
     shares = np.linalg.eigvalsh(whitening.T @ covariance.of_cases @ whitening)
-    spread = sum(
-        ((part**2).sum() + part.sum() ** 2) / (size - 1) for part, size in ((shares, n_cases), (1 - shares, n_controls))
-    )
+    groups = (shares, n_cases), (1 - shares, n_controls)
+    spread = sum(((part**2).sum() + part.sum() ** 2) / (size - 1) for part, size in groups)
     return min(float(len(shares) * (len(shares) + 1) / spread), covariance.df or np.inf)
 
 
@@ -112,14 +111,11 @@ def widened_if_very_sparse(
     Estimate
         `wald` itself, unless a limit is Zou and Donner's.
     """
-    assert wald.low is not None and wald.high is not None
     if min(misranked(*area) for area in areas) >= VERY_SPARSE:
         return wald
     first, second = ((area[0], *newcombe_limits(*area, critical)) for area in areas)
     low, high = recovered_limits(first, second, correlation, 0.0)
-    if wald.low <= low and high <= wald.high:
-        return wald
-    return replace(wald, low=min(low, wald.low), high=max(high, wald.high), method=Method.DELONG_ZOU_DONNER)
+    return widened(wald, low, high, Method.DELONG_ZOU_DONNER)
 
 
 def is_disputed(difference: Estimate | None, p: float | None, confidence: float) -> bool:
@@ -200,8 +196,8 @@ def hotelling_p(statistic: float, contrasts: int, df: float) -> float:
     float
         The upper tail of the corresponding F distribution.
     """
-    scaled, spare = hotelling_scaled(statistic, contrasts, df)
-    return chi_squared_p(scaled, contrasts, spare)
+    scaled, denominator_df = hotelling_scaled(statistic, contrasts, df)
+    return chi_squared_p(scaled, contrasts, denominator_df)
 
 
 def hotelling_scaled(statistic: float, contrasts: int, df: float) -> tuple[float, float]:
@@ -234,8 +230,9 @@ def holm(p_values: Sequence[float]) -> list[float]:
         The adjusted P values, in the order given.
     """
     order = np.argsort(p_values, kind="stable")
+    ascending, tests_left = np.array(p_values, dtype=np.float64)[order], np.arange(len(order), 0, -1)
     adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(np.array(p_values, dtype=np.float64)[order] * np.arange(len(order), 0, -1))
+    adjusted[order] = np.maximum.accumulate(ascending * tests_left)
     return [min(1.0, float(p)) for p in adjusted]
 
 

@@ -126,7 +126,8 @@ def wald_interval(value: float, variance: float, df: float | None, confidence: f
     Estimate
         With limits cut off at those bounds.
     """
-    margin, method = critical_value(confidence, df) * sqrt(variance), Method.DELONG if df is None else Method.OBUCHOWSKI
+    margin = critical_value(confidence, df) * sqrt(variance)
+    method = Method.DELONG if df is None else Method.OBUCHOWSKI
     return Estimate(value, max(lowest, value - margin), min(1.0, value + margin), method, sqrt(variance))
 
 

@@ -121,11 +121,13 @@ def welch_james_p(values: Floats, components: Sequence[Component]) -> float:
     float
         The upper tail of the approximating F distribution.
     """
-    (statistic, inverse), contrasts = _wald(values, components), len(values) - 1
+    statistic, inverse = _wald(values, components)
+    df = len(values) - 1
     shares = ((inverse @ _of_contrasts(each.matrix), each.df) for each in components)
-    noise = float(sum((np.trace(share @ share) + np.trace(share) ** 2) / df for share, df in shares)) / 2
-    divisor = contrasts + 2 * noise - 6 * noise / (contrasts + 2)
-    return chi_squared_p(statistic * contrasts / divisor, contrasts, contrasts * (contrasts + 2) / (3 * noise))
+    noise = float(sum((np.trace(share @ share) + np.trace(share) ** 2) / own_df for share, own_df in shares)) / 2
+    divisor = df + 2 * noise - 6 * noise / (df + 2)
+    denominator_df = df * (df + 2) / (3 * noise)
+    return chi_squared_p(statistic * df / divisor, df, denominator_df)
 
 
 def _wald(values: Floats, components: Sequence[Component]) -> tuple[float, Floats]:

@@ -47,10 +47,10 @@ class MeanArea:
 
 def cluster_areas(sample: Sample) -> list[ClusterArea]:
     """From the largest cluster down, in an order that owes nothing to their labels or to that of the rows."""
-    assert sample.cluster is not None
+    cluster_of_row = np.zeros_like(sample.count) if sample.cluster is None else sample.cluster
     found = []
-    for cluster in np.unique(sample.cluster):
-        rows = sample.cluster == cluster
+    for cluster in np.unique(cluster_of_row):
+        rows = cluster_of_row == cluster
         own = Sample(sample.score[rows], sample.is_case[rows], sample.count[rows])
         cases, controls = (int(own.count[state].sum()) for state in (own.is_case, ~own.is_case))
         found.append(ClusterArea(cases, controls, auc(roc_curve(own)) if cases and controls else None))
@@ -63,7 +63,7 @@ def mean_area(sample: Sample, variance_factor: float) -> MeanArea | None:
     None if no cluster holds both states.
     """
     areas = [each.auc for each in cluster_areas(sample) if each.auc is not None]
-    if not (count := len(areas)):
-        return None
-    covariance = Covariance.of_one(variance_factor * variance(areas) / count, count - 1) if count > 1 else None
-    return MeanArea(fmean(areas), covariance)
+    if len(areas) < 2:
+        return MeanArea(areas[0], None) if areas else None
+    variance_of_mean = variance_factor * variance(areas) / len(areas)
+    return MeanArea(fmean(areas), Covariance.of_one(variance_of_mean, df=len(areas) - 1))

@@ -59,8 +59,9 @@ def ratio_of_predictive_values(positive: bool, prevalence: float | None) -> Cell
     def ratio(*cells: Any) -> Any:
         cases, controls = _with_result(cells[:4], positive), _with_result(cells[4:], positive)
         if prevalence is not None:
-            cases = cases[0] * prevalence * sum(cells[4:]), cases[1] * prevalence * sum(cells[4:])
-            controls = controls[0] * (1 - prevalence) * sum(cells[:4]), controls[1] * (1 - prevalence) * sum(cells[:4])
+            n_cases, n_controls = sum(cells[:4]), sum(cells[4:])
+            cases = cases[0] * prevalence * n_controls, cases[1] * prevalence * n_controls
+            controls = controls[0] * (1 - prevalence) * n_cases, controls[1] * (1 - prevalence) * n_cases
         right = cases if positive else controls
         return right[0] * (cases[1] + controls[1]) / (right[1] * (cases[0] + controls[0]))
 

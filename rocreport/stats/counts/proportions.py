@@ -72,10 +72,9 @@ def clopper_pearson(count: float, total: float, confidence: float) -> Limits:
         The confidence limits.
     """
     tail = (1 - confidence) / 2
-    return (
-        beta_quantile(count, total - count + 1, tail) if count > 0 else 0.0,
-        beta_quantile(count + 1, total - count, 1 - tail) if count < total else 1.0,
-    )
+    low = beta_quantile(count, total - count + 1, tail) if count > 0 else 0.0
+    high = beta_quantile(count + 1, total - count, 1 - tail) if count < total else 1.0
+    return low, high
 
 
 def weighted_sum_limits(terms: Sequence[tuple[float, float, float]], z: float) -> Limits:
@@ -187,4 +186,5 @@ def homogeneity_p(counts: Sequence[int], totals: Sequence[int]) -> float | None:
     expected = np.outer(observed.sum(axis=1), totals) / n
     if expected.min() < 1:
         return None
-    return chi_squared_p(float(((observed - expected) ** 2 / expected).sum() * (n - 1) / n), len(counts) - 1)
+    pearson = ((observed - expected) ** 2 / expected).sum()
+    return chi_squared_p(float(pearson * (n - 1) / n), len(counts) - 1)

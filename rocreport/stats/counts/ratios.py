@@ -91,7 +91,8 @@ def simel(tp: float, fn: float, fp: float, tn: float, z: float) -> Limits:
     low, high
         The confidence limits.
     """
-    return _log_limits(likelihood_ratio(tp, fn, fp, tn), z * sqrt(1 / tp - 1 / (tp + fn) + 1 / fp - 1 / (fp + tn)))
+    se_of_log = sqrt(1 / tp - 1 / (tp + fn) + 1 / fp - 1 / (fp + tn))
+    return _log_limits(likelihood_ratio(tp, fn, fp, tn), z * se_of_log)
 
 
 def miettinen_nurminen(tp: float, fn: float, fp: float, tn: float, z: float) -> Limits:
@@ -118,10 +119,12 @@ def miettinen_nurminen(tp: float, fn: float, fp: float, tn: float, z: float) -> 
     def is_inside(shift: float) -> bool:
         return shift**2 * sum(1 / cell for cell in shifted(shift)) * (n - 1) / n <= z**2
 
-    return (
-        odds_ratio(*shifted(score_limit(is_inside, 0.0, -min(tp, tn)))) if tp and tn else 0.0,
-        odds_ratio(*shifted(score_limit(is_inside, 0.0, min(fn, fp)))) if fn and fp else inf,
-    )
+    def limit(furthest_shift: float) -> float:
+        return float(odds_ratio(*shifted(score_limit(is_inside, 0.0, furthest_shift))))
+
+    low = limit(-min(tp, tn)) if tp and tn else 0.0
+    high = limit(min(fn, fp)) if fn and fp else inf
+    return low, high
 
 
 def woolf(tp: float, fn: float, fp: float, tn: float, z: float) -> Limits:
@@ -139,7 +142,8 @@ def woolf(tp: float, fn: float, fp: float, tn: float, z: float) -> Limits:
     low, high
         The confidence limits.
     """
-    return _log_limits(odds_ratio(tp, fn, fp, tn), z * sqrt(1 / tp + 1 / fn + 1 / fp + 1 / tn))
+    se_of_log = sqrt(1 / tp + 1 / fn + 1 / fp + 1 / tn)
+    return _log_limits(odds_ratio(tp, fn, fp, tn), z * se_of_log)
 
 
 def _log_limits(ratio: float, margin: float) -> Limits:

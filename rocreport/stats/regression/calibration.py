@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import log, sqrt
+from math import log, sqrt, ulp
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from rocreport.stats.regression.logistic import Fit, Likelihood, expit, first_de
 from rocreport.stats.roc.curve import Sample
 
 # Harrell's places for three knots and for four, and how many of the rarer state it takes to afford four.
-_KNOTS = {3: (0.1, 0.5, 0.9), 4: (0.05, 0.35, 0.65, 0.95)}
+_KNOTS = {0: (), 3: (0.1, 0.5, 0.9), 4: (0.05, 0.35, 0.65, 0.95)}
 _FOR_FOUR_KNOTS = 30
 # A risk rounded to two decimals that reads 0 is under this.
 _NEAREST_TO_CERTAIN = 0.005
@@ -48,12 +48,12 @@ class Risks:
     @cached_property
     def log_odds(self) -> Floats:
         """A risk of 0 or 1 has none, so it is put halfway to the nearest other risk, and within 0.005 of its end."""
-        risk, rest = self.risk, 1 - self.risk
-        risk, rest = (
-            np.log(np.where(side > 0, side, max(side[side > 0].min(initial=2 * _NEAREST_TO_CERTAIN) / 2, 5e-324)))
-            for side in (risk, rest)
-        )
-        return np.asarray(risk - rest)
+
+        def log_of(shares: Floats) -> Floats:
+            nearest = shares[shares > 0].min(initial=2 * _NEAREST_TO_CERTAIN)
+            return np.log(np.where(shares > 0, shares, max(nearest / 2, ulp(0))))
+
+        return log_of(self.risk) - log_of(1 - self.risk)
 
     @cached_property
     def _share_of_cases(self) -> float:
@@ -85,7 +85,8 @@ class Risks:
         The usual error takes the slope to be 1, and is far too small for risks that are too extreme. So it is
         no less than the sandwich estimate from the residuals (White 1982).
         """
-        if not (fit := self._fit(np.empty((0, len(self.risk))), offset := self.log_odds + self._sampling_shift)):
+        no_terms, offset = np.empty((0, len(self.risk))), self.log_odds + self._sampling_shift
+        if not (fit := self._fit(no_terms, offset)):
             return None
         value, error = float(fit.coefficients[0]), float(self._errors(fit, np.eye(1))[0])
         squares = self.patterns.count * (self.patterns.is_case - expit(value + offset)) ** 2
@@ -114,10 +115,8 @@ class Risks:
         """
         order, count = np.argsort(self.log_odds), self.patterns.count
         rarer = min(count[self.patterns.is_case].sum(), count[~self.patterns.is_case].sum())
-        for places in (*(_KNOTS[size] for size in ((4, 3) if rarer >= _FOR_FOUR_KNOTS else (3,))), ()):
-            knots = (
-                np.unique(quantiles(self.log_odds[order], count[order], np.array(places))) if places else np.empty(0)
-            )
+        for n_knots in (4, 3, 0) if rarer >= _FOR_FOUR_KNOTS else (3, 0):
+            knots = np.unique(quantiles(self.log_odds[order], count[order], np.array(_KNOTS[n_knots])))
             if fit := self._fit(spline_terms(self.log_odds, knots)):
                 at = np.vstack((np.ones(len(risks)), spline_terms(np.log(risks / (1 - risks)), knots)))
                 return np.einsum("i,in->n", fit.coefficients, at) - self._sampling_shift, self._errors(fit, at)
@@ -127,12 +126,13 @@ class Risks:
         """The mean risk and the observed share in up to `most` groups of rising risk, each of at least `fewest`."""
         _, place = np.unique(self.risk, return_inverse=True)
         running = np.cumsum(np.bincount(place, self.patterns.count))
-        size, ends = max(fewest, running[-1] // most), [-1]
-        while (end := np.searchsorted(running, size + (running[ends[-1]] if ends[1:] else 0))) < len(running):
+        size, grouped, ends = max(fewest, running[-1] // most), 0, []
+        while (end := np.searchsorted(running, size + grouped)) < len(running):
             ends.append(int(end))
-        if not ends[1:]:
+            grouped = running[end]
+        if not ends:
             return np.empty(0), np.empty(0)
-        group = np.searchsorted(ends[1:-1], place)
+        group = np.searchsorted(ends[:-1], place)
         total, risk, cases = (np.bincount(group, self.weight * each) for each in (1, self.risk, self.patterns.is_case))
         return risk / total, cases / total
 

@@ -54,8 +54,10 @@ class Patterns:
     @property
     def units_of_rarer_state(self) -> int:
         """The participants with the rarer state, or the clusters that hold it."""
-        cluster, states = self.cluster, (self.is_case, ~self.is_case)
-        return min(int(self.count[rows].sum()) if cluster is None else len(np.unique(cluster[rows])) for rows in states)
+        states = self.is_case, ~self.is_case
+        if self.cluster is None:
+            return min(int(self.count[rows].sum()) for rows in states)
+        return min(len(np.unique(self.cluster[rows])) for rows in states)
 
     @property
     def has_large_clusters(self) -> bool:
@@ -109,10 +111,12 @@ def held_out_counts(patterns: Patterns, seed: int) -> Iterator[Floats]:
     """
     unit, strata = patterns.strata()
     units, folds = int(unit.max()) + 1, min(FOLDS, patterns.units_of_rarer_state)
-    for repeat in range(next((repeats for most, repeats in _REPEATS if len(unit) <= most), 1)):
+    n_repeats = next((repeats for most, repeats in _REPEATS if len(unit) <= most), 1)
+    for repeat in range(n_repeats):
         rng = stream(seed, "folds", repeat)
         dealt = np.concatenate([rng.permutation(members) for members in strata])
-        times = np.bincount(np.arange(len(dealt)) % folds * units + dealt, minlength=folds * units)
+        fold = np.arange(len(dealt)) % folds
+        times = np.bincount(fold * units + dealt, minlength=folds * units)
         yield patterns.counts(unit, times.reshape(folds, units))
 
 
@@ -124,8 +128,8 @@ def cross_validate(fit: Fit, patterns: Patterns, seed: int, scale: Floats | None
     With a `scale`, which is each pattern's log odds by the printed equation, every fold's results are put on it.
     """
     if by_cluster := patterns.has_large_clusters:
-        assert patterns.cluster is not None
-        repeats = [patterns.counts(patterns.cluster, np.eye(int(patterns.cluster.max()) + 1, dtype=np.int64))]
+        cluster, _ = patterns.strata()
+        repeats = [patterns.counts(cluster, np.eye(int(cluster.max()) + 1, dtype=np.int64))]
     else:
         repeats = list(held_out_counts(patterns, seed))
     held_out, entries, areas = np.concatenate(repeats), [], []
@@ -155,9 +159,11 @@ def _without_luck(scores: Floats, printed: Floats, patterns: Patterns) -> Floats
     """Among rows that the equation ties, cases outscore controls only by the luck of the deal, and are tied again."""
     _, tie = np.unique(printed, return_inverse=True)
     states = patterns.count * patterns.is_case, patterns.count * ~patterns.is_case
-    (cases, of_cases), (controls, of_controls) = ((np.bincount(tie, n), np.bincount(tie, n * scores)) for n in states)
-    is_lucky = (of_cases * controls > of_controls * cases)[tie]
-    return np.where(is_lucky, ((of_cases + of_controls) / (cases + controls))[tie], scores)
+    n_cases, n_controls = (np.bincount(tie, count) for count in states)
+    case_sum, control_sum = (np.bincount(tie, count * scores) for count in states)
+    is_lucky = case_sum * n_controls > control_sum * n_cases
+    mean = (case_sum + control_sum) / (n_cases + n_controls)
+    return np.where(is_lucky[tie], mean[tie], scores)
 
 
 def _matched(new: Floats, scores: Floats, printed: Floats, training: Floats) -> Floats:

@@ -107,9 +107,8 @@ class Likelihood:
             against -= self.offset * self._sign
         odds = np.exp(np.minimum(against, 700))
         miss = odds / (odds + 1)
-        value = -np.einsum(
-            "bn,bn->b", np.log1p(odds, out=odds) if against.max() < 700 else np.logaddexp(0, against), counts
-        )
+        losses = np.log1p(odds, out=odds) if against.max() < 700 else np.logaddexp(0, against)
+        value = -np.einsum("bn,bn->b", losses, counts)
         pull = np.einsum("bij,bj->bi", pinned, coefficients)
         value -= (pull * coefficients).sum(axis=1) / 2
         if not self.penalised:
@@ -155,10 +154,8 @@ class Likelihood:
         counts = np.broadcast_to(counts, (fits, len(self.is_case)))
         free = np.ones((fits, size)) if fixed is None else np.where(fixed, 0.0, 1.0)
         pinned = np.zeros((fits, size, size)) if pinned is None else pinned
-        parts = [
-            self._maximise(start[part], counts[part], free[part], pinned[part], information, tolerance)
-            for part in (slice(first, first + self.batch) for first in range(0, fits, self.batch))
-        ]
+        batches = (slice(first, first + self.batch) for first in range(0, fits, self.batch))
+        parts = [self._maximise(start[at], counts[at], free[at], pinned[at], information, tolerance) for at in batches]
         return Maxima(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
 
     def _maximise(
@@ -173,13 +170,11 @@ class Likelihood:
 
         def step_of(fits: Ints) -> tuple[Floats, Floats]:
             moving = free[fits]
-            matrix = information[fits] * moving[:, None] * moving[..., None] + (1 - moving)[:, None] * np.eye(
-                len(best.T)
-            )
+            held = (1 - moving)[:, None] * np.eye(len(best.T))
+            matrix = information[fits] * moving[:, None] * moving[..., None] + held
             step = np.linalg.solve(_regular(matrix), (gradient[fits] * moving)[..., None])[..., 0]
-            return np.asarray(step, np.float64), np.sqrt(
-                np.abs(np.einsum("bi,ij,bj->b", step, self._mean_products, step))
-            )
+            squared_length = np.einsum("bi,ij,bj->b", step, self._mean_products, step)
+            return np.asarray(step, np.float64), np.sqrt(np.abs(squared_length))
 
         for _ in range(_MOST_PENALISED_STEPS if self.penalised else _MOST_STEPS):
             step, length = step_of(active)
@@ -234,18 +229,20 @@ class Fit:
     @classmethod
     def of(cls, likelihood: Likelihood, count: Ints) -> "Fit | None":
         """None where there is no maximum. The terms must be linearly independent."""
+        fit, converged = cls._attempt(likelihood, count)
+        return fit if converged or likelihood.penalised else None
+
+    @classmethod
+    def _attempt(cls, likelihood: Likelihood, count: Ints) -> tuple["Fit", bool]:
         counts = count.astype(np.float64)
         best = likelihood.maximise(np.zeros((1, len(likelihood.terms))), counts)
-        if not (best.found[0] or likelihood.penalised):
-            return None
-        return cls(likelihood, counts, best.coefficients[0], float(best.value[0]))
+        return cls(likelihood, counts, best.coefficients[0], float(best.value[0])), bool(best.found[0])
 
     @classmethod
     def always(cls, terms: Floats, is_case: Mask, count: Ints) -> "Fit":
         """By maximum likelihood or, where the rows are separated, with Firth's penalty."""
-        found = cls.of(Likelihood(terms, is_case), count) or cls.of(Likelihood(terms, is_case, penalised=True), count)
-        assert found
-        return found
+        plain, firth = Likelihood(terms, is_case), Likelihood(terms, is_case, penalised=True)
+        return cls.of(plain, count) or cls._attempt(firth, count)[0]
 
     @cached_property
     def information(self) -> Floats:
@@ -317,12 +314,12 @@ class Fit:
             best = likelihood.maximise(start, counts, tolerance, information=self.information)
         if not likelihood.penalised and (failed := ~best.found).any():
             firth, pinned = replace(likelihood, penalised=True), self._unknown(counts[failed])
-            best.coefficients[failed] = firth.maximise(
-                0 * start[failed], counts[failed], tolerance, pinned=pinned
-            ).coefficients
+            penalised = firth.maximise(0 * start[failed], counts[failed], tolerance, pinned=pinned)
+            best.coefficients[failed] = penalised.coefficients
         return best.coefficients
 
     def _unknown(self, counts: Floats) -> Floats:
         """The projection on the directions in which the counted rows do not vary."""
         spread, axes = np.linalg.eigh(cross_products(self.likelihood.terms, counts))
-        return np.asarray(np.einsum("bik,bjk->bij", axes * (spread < 1e-12 * spread[:, -1:])[:, None], axes))
+        is_flat = spread < 1e-12 * spread[:, -1:]
+        return np.asarray(np.einsum("bik,bjk->bij", axes * is_flat[:, None], axes))

@@ -112,5 +112,6 @@ def partial_area_interval(
         return Estimate(value, low, high, Method.BOOTSTRAP, se)
     critical = critical_value(1 - 2 * tail, in_reach - 1) if in_reach < _LARGE_GROUP else z
     most_effective = min(averaged, in_reach if in_reach * (1 - height) < 1 else ranged)
-    least, most = effective_wilson(height, (se / width) ** 2, most_effective, critical)
-    return Estimate(value, min(low, least * width), max(high, most * width, value), Method.BOOTSTRAP_WILSON, se)
+    score_low, score_high = effective_wilson(height, (se / width) ** 2, most_effective, critical)
+    low, high = min(low, score_low * width), max(high, score_high * width, value)
+    return Estimate(value, low, high, Method.BOOTSTRAP_WILSON, se)

@@ -193,7 +193,8 @@ def mann_whitney_p(curve: RocCurve) -> tuple[float, Method] | None:
         extreme = _orderings_up_to(int(min(u, pairs - u)), n_cases, n_controls)
         return min(1.0, 2 * extreme / comb(n, n_cases)), Method.MANN_WHITNEY_EXACT
     tied = np.diff(curve.tp + curve.fp).astype(np.float64)
-    variance = pairs / 12 * (n + 1 - float((tied * (tied * tied - 1)).sum()) / (n * (n - 1)))
+    tie_correction = float((tied * (tied * tied - 1)).sum()) / (n * (n - 1))
+    variance = pairs / 12 * (n + 1 - tie_correction)
     return two_sided_p(max(abs(u - pairs / 2) - 0.5, 0) / sqrt(variance)), Method.MANN_WHITNEY_NORMAL
 
 

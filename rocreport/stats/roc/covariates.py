@@ -121,21 +121,21 @@ def _variance_of_areas(rows: Floats, chunks: Iterator[Ints]) -> float:
     design = np.column_stack([np.ones(len(rows)), axes * sqrt(len(rows))])[~is_case]
     areas: list[float] = []
     for counts in chunks:
-        of_cases, of_controls = counts[:, is_case], counts[:, ~is_case]
-        weighted = of_controls[:, None, :] * design.T
+        case_counts, control_counts = counts[:, is_case], counts[:, ~is_case]
+        weighted = control_counts[:, None, :] * design.T
         # A slope that a resample cannot determine, as for a category that it lacks, stays about as it was.
         inverse = np.linalg.pinv(weighted @ design, rtol=_COLLINEAR, hermitian=True)
         slopes = (inverse @ (weighted @ residual[~is_case])[..., None])[:, 1:, 0] * sqrt(len(rows))
         refitted = np.rint(residual - sum(slope[:, None] * axis for slope, axis in zip(slopes.T, axes.T, strict=True)))
-        areas += map(_area, refitted[:, is_case], of_cases, refitted[:, ~is_case], of_controls)
+        areas += map(_area, refitted[:, is_case], case_counts, refitted[:, ~is_case], control_counts)
     return float(np.var(np.subtract(areas, areas[0]), ddof=1))
 
 
-def _area(cases: Floats, of_cases: Ints, controls: Floats, of_controls: Ints) -> float:
+def _area(cases: Floats, case_counts: Ints, controls: Floats, control_counts: Ints) -> float:
     order = controls.argsort()
-    ordered, below = controls[order], np.append(0.0, of_controls[order].cumsum())
+    ordered, below = controls[order], np.append(0.0, control_counts[order].cumsum())
     beaten = below[ordered.searchsorted(cases, "left")] + below[ordered.searchsorted(cases, "right")]
-    return float(of_cases @ beaten / (2 * below[-1] * of_cases.sum()))
+    return float(case_counts @ beaten / (2 * below[-1] * case_counts.sum()))
 
 
 def _misfit(sample: Sample, covariates: Floats, axes: Floats, residual: Floats) -> float:
@@ -149,7 +149,8 @@ def _misfit(sample: Sample, covariates: Floats, axes: Floats, residual: Floats) 
     for row in covariates:
         if len(np.unique(row[controls > 0])) > 2:
             square = centred(row**2)
-            terms.append(residual * (square - sum(axis * real_sum(controls * axis * square) for axis in axes)))
+            linear_part = sum(axis * real_sum(controls * axis * square) for axis in axes)
+            terms.append(residual * (square - linear_part))
 
     def statistic(term: Floats) -> float:
         squares = real_sum(controls * term**2)

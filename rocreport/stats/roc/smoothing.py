@@ -53,7 +53,8 @@ def binormal(curve: RocCurve) -> SmoothCurve | None:
     x, y = ndtri(curve.false_positive_rate[inner]), ndtri(curve.sensitivity[inner])
     if len(x) < 2 or x[0] == x[-1] or y[0] == y[-1]:
         return None
-    slope = float(((y - y.mean()) ** 2).sum() / ((x - x.mean()) * (y - y.mean())).sum())
+    centred_x, centred_y = x - x.mean(), y - y.mean()
+    slope = float((centred_y**2).sum() / (centred_x * centred_y).sum())
     intercept = float(y.mean() - slope * x.mean())
     rates = np.concatenate(([0], ndtr(np.linspace(-4, 4, 161)), [1]))
     area = float(ndtr(intercept / np.hypot(1, slope)))
