@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from rocreport.errors import Fault, KeyPath
 from rocreport.study.columns import with_sources
 from rocreport.study.compatibility import compatibility_faults
-from rocreport.study.contents import omission_faults
 from rocreport.study.index_tests import IndexTest
 from rocreport.study.model import StudySettings
 from rocreport.study.requirements import requirement_faults
@@ -16,7 +15,7 @@ from rocreport.study.spelling import listed, name_key, quoted, suggestion
 
 def study_faults(study: StudySettings) -> Iterator[Fault]:
     """What is wrong with sections that are each right alone."""
-    for check in (compatibility_faults, requirement_faults, role_faults, omission_faults, _names, _costs, _secondary):
+    for check in (compatibility_faults, requirement_faults, role_faults, _names, _costs, _secondary):
         yield from check(study)
 
 
@@ -24,9 +23,8 @@ def _names(study: StudySettings) -> Iterator[Fault]:
     seen = set()
     for index, test in enumerate(study.tests):
         if name_key(test.name) in seen:
-            yield Fault(
-                f"Two tests are called {quoted(test.name)}. Give each its own name.", key=("tests", index, "name")
-            )
+            message = f"Two tests are called {quoted(test.name)}. Give each its own name."
+            yield Fault(message, key=("tests", index, "name"))
         seen.add(name_key(test.name))
     name, key = study.analysis.compare_with, ("analysis", "compare_with")
     if name and len(study.tests) < 2:

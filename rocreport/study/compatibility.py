@@ -29,119 +29,69 @@ _RISKS = ("tests.model", "tests.probability")
 _COSTS = ("costs", "utilities", "analysis.decision_curve")
 _NEED_PREVALENCE = (*_COSTS, "analysis.risk_thresholds", "analysis.nomogram")
 _VERIFIED_BY = ("state.verified_by", "secondary.state.verified_by")
-_UNKNOWN = ("state.unverified: unknown", "secondary.state.unverified: unknown")
+_PARTIAL_VERIFICATION = (*_VERIFIED_BY, "state.unverified: unknown", "secondary.state.unverified: unknown")
 _ONE_READER = "To analyse one reader, remove dataset.reader and pick that reader with dataset.where."
 _ADD_PREVALENCE = "Add that of the intended-use population, such as prevalence: 2%."
 _NO_PREVALENCE = "{reason}, and {other} cannot do without one."
 
 # A key that several entries refuse gets the reason of the first.
 RESTRICTIONS = (
-    Restriction(
-        "tests.curve",
-        {"A file holds either the points of curves or participants": ("tests without curve",)},
-        advice="Put this test in a study of its own.",
-    ),
-    Restriction(
-        "tests.curve",
-        {
-            "The points of a curve have no participants": (
-                *("state", "exclude", "validation", "subgroups", "characteristics", "secondary", "matched_on"),
-                *("dataset.count", "dataset.id", "dataset.cluster", "dataset.reader", "dataset.weight"),
-                *("tests.indeterminate", "tests.adjust_for", "tests.zones", "cutoffs that vary", "columns under stard"),
-            )
-        },
-        wording="{reason}, so {other} cannot apply.",
-    ),
-    Restriction(
-        "tests.curve",
-        {
-            "The points of a curve carry no counts, and so no confidence limits or fitted curve": (
-                *("tests.goals", "tests.intervals", "analysis.smoothing", "analysis.margin", "analysis.margins"),
-                *(*_FIXED_RATES, "analysis.auc_interval: bootstrap"),
-            )
-        },
-        advice="Remove it, or give counted rows with dataset.count.",
-    ),
-    Restriction(
-        "tests.curve",
-        {"The points of a curve give no prevalence": _NEED_PREVALENCE},
-        advice=_ADD_PREVALENCE,
-        unless="prevalence",
-        wording=_NO_PREVALENCE,
-    ),
-    Restriction(
-        "dataset.reader",
-        {
-            "The readers' variance here needs independent cases that each count once": (
-                "dataset.cluster",
-                "dataset.weight",
-                "secondary.per",
-            ),
-            "No correction or bounds here for verification allow for the readers": (*_VERIFIED_BY, *_UNKNOWN),
-            "A reader study gives the AUC, sensitivity and specificity. Others would not allow for the readers": (
-                *(*_COSTS, "prevalence", "analysis.prevalences", "analysis.nomogram", *_RISKS, *_FIXED_RATES),
-                *("tests.intervals", "tests.zones", "tests.adjust_for", "analysis.partial_auc", "analysis.smoothing"),
-            ),
-            "A reader study has intervals of its own": ("analysis.auc_interval",),
-            "A cut-off is the same for every reading": ("cutoffs that vary",),
-            "The planned sizes do not allow for readers. Describe the plan under stard.sample_size": ("sample_size",),
-        },
-        advice=_ONE_READER,
-    ),
-    Restriction(
-        "dataset.reader",
-        {"No test here between groups of cases allows for the readers": ("subgroups", "validation", "secondary")},
-        advice=f"Build one study for each group instead. {_ONE_READER}",
-    ),
-    Restriction(
-        "dataset.weight",
-        {
-            "No correction or bounds here for verification allow for sampling weights": (*_VERIFIED_BY, *_UNKNOWN),
-            "That method takes every participant to count alike, and so would ignore the weights": (
-                *("tests.adjust_for", "analysis.smoothing", "matched_on"),
-                *(*_RISKS, *_FIXED_RATES),
-            ),
-            "The weights are those of the rows, and a cluster has none": ("secondary.per",),
-            "A weighted sample has intervals of its own": (
-                "analysis.auc_interval",
-                "analysis.proportion_interval",
-                "analysis.ratio_interval",
-            ),
-            "The planned sizes do not allow for weights. Describe the plan under stard.sample_size": ("sample_size",),
-        },
-        advice="To keep the weights, remove it.",
-    ),
-    Restriction(
-        "matched_on",
-        {
-            "Matched controls are no population's, so nothing that needs a prevalence can be estimated from them": (
-                *_NEED_PREVALENCE,
-                "analysis.prevalences",
-            ),
-            "A comparator does not say who is a case and who a control": ("state.comparator",),
-        },
-    ),
-    Restriction(
-        "state.comparator",
-        {
-            "A comparator does not say who truly has the condition": (
-                *(*_COSTS, "prevalence", "analysis.prevalences", "analysis.nomogram"),
-                *("tests.intervals", "tests.zones", *_RISKS, "analysis.risk_thresholds"),
-            )
-        },
-        advice="Remove it, or remove state.comparator.",
-    ),
-    Restriction(
-        "design: case-control",
-        {"The share of cases in a case-control sample is no prevalence": _NEED_PREVALENCE},
-        advice=_ADD_PREVALENCE,
-        unless="prevalence",
-        wording=_NO_PREVALENCE,
-    ),
+    Restriction("tests.curve", advice="Put this test in a study of its own.", refuses={
+        "A file holds either the points of curves or participants": ("tests without curve",),
+    }),
+    Restriction("tests.curve", wording="{reason}, so {other} cannot apply.", refuses={
+        "The points of a curve have no participants": (
+            "state", "exclude", "validation", "subgroups", "characteristics", "secondary", "matched_on",
+            "dataset.count", "dataset.id", "dataset.cluster", "dataset.reader", "dataset.weight",
+            "tests.indeterminate", "tests.adjust_for", "tests.zones", "cutoffs that vary", "columns under stard"),
+    }),
+    Restriction("tests.curve", advice="Remove it, or give counted rows with dataset.count.", refuses={
+        "The points of a curve carry no counts, and so no confidence limits or fitted curve": (
+            "tests.goals", "tests.intervals", "analysis.smoothing", "analysis.margin", "analysis.margins",
+            *_FIXED_RATES, "analysis.auc_interval: bootstrap"),
+    }),
+    Restriction("tests.curve", unless="prevalence", wording=_NO_PREVALENCE, advice=_ADD_PREVALENCE, refuses={
+        "The points of a curve give no prevalence": _NEED_PREVALENCE,
+    }),
+    Restriction("dataset.reader", advice=_ONE_READER, refuses={
+        "The readers' variance here needs independent cases that each count once": (
+            "dataset.cluster", "dataset.weight", "secondary.per"),
+        "No correction or bounds here for verification allow for the readers": _PARTIAL_VERIFICATION,
+        "A reader study gives the AUC, sensitivity and specificity. Other figures would not allow for the readers": (
+            *_COSTS, "prevalence", "analysis.prevalences", "analysis.nomogram", *_RISKS, *_FIXED_RATES,
+            "tests.intervals", "tests.zones", "tests.adjust_for", "analysis.partial_auc", "analysis.smoothing"),
+        "A reader study has intervals of its own": ("analysis.auc_interval",),
+        "A cut-off is the same for every reading": ("cutoffs that vary",),
+        "The planned sizes do not allow for readers. Describe the plan under stard.sample_size": ("sample_size",),
+    }),
+    Restriction("dataset.reader", advice=f"Build one study for each group instead. {_ONE_READER}", refuses={
+        "No test here between groups of cases allows for the readers": ("subgroups", "validation", "secondary"),
+    }),
+    Restriction("dataset.weight", advice="To keep the weights, remove it.", refuses={
+        "No correction or bounds here for verification allow for sampling weights": _PARTIAL_VERIFICATION,
+        "That method takes every participant to count alike, and so would ignore the weights": (
+            "tests.adjust_for", "analysis.smoothing", "matched_on", *_RISKS, *_FIXED_RATES),
+        "The weights are those of the rows, and a cluster has none": ("secondary.per",),
+        "A weighted sample has intervals of its own": (
+            "analysis.auc_interval", "analysis.proportion_interval", "analysis.ratio_interval"),
+        "The planned sizes do not allow for weights. Describe the plan under stard.sample_size": ("sample_size",),
+    }),
+    Restriction("matched_on", refuses={
+        "Matched controls are no population's, so nothing that needs a prevalence can be estimated from them": (
+            *_NEED_PREVALENCE, "analysis.prevalences"),
+        "A comparator does not say who is a case and who a control": ("state.comparator",),
+    }),
+    Restriction("state.comparator", advice="Remove it, or remove state.comparator.", refuses={
+        "A comparator does not say who truly has the condition": (
+            *_NEED_PREVALENCE, "prevalence", "analysis.prevalences", "tests.intervals", "tests.zones", *_RISKS),
+    }),
+    Restriction("design: case-control", unless="prevalence", wording=_NO_PREVALENCE, advice=_ADD_PREVALENCE, refuses={
+        "The share of cases in a case-control sample is no prevalence": _NEED_PREVALENCE,
+    }),
     Restriction("dataset.count", {"A counted row stands for several people, so it has no id": ("dataset.id",)}),
     Restriction("costs", {"They say the same thing in two ways": ("utilities",)}, advice="Keep one."),
     Restriction("tests.zones", {"Margins apply at one cut-off": ("analysis.margins",)}, advice="Use goals for zones."),
-)
+)  # fmt: skip
 
 
 def _varying_cutoffs(study: StudySettings) -> Iterator[KeyPath]:

@@ -9,7 +9,7 @@ from rocreport.study.stard import AI_KEYS
 
 
 def requirement_faults(study: StudySettings) -> Iterator[Fault]:
-    for check in (_of_sampling, _of_curves, _of_risks, _of_margins, _of_goals):
+    for check in (_of_sampling, _of_curves, _of_risks, _of_margins, _of_goals, _of_sections):
         yield from check(study)
     if study.state is None and not any(test.curve for test in study.tests):
         example = "state: {column: outcome, positive: Yes}"
@@ -90,3 +90,18 @@ def _of_goals(study: StudySettings) -> Iterator[Fault]:
                 "or add validation rows.",
                 key=("tests", index, "goals"),
             )
+
+
+def _of_sections(study: StudySettings) -> Iterator[Fault]:
+    """What `report.omit` cannot leave out of a given study."""
+    needed = {}
+    if study.dataset.reader:
+        needed = {"roc": "the readers' curves", "comparisons": "the comparison that a reader study is for"}
+    elif study.analysis.margin or study.analysis.margins:
+        needed = {"comparisons": "the verdicts on non-inferiority"}
+    elif study.validation and len(study.validation.sets) > 1:
+        needed = {"comparisons": "the differences between the validation sets"}
+    for name in study.report.omit:
+        if held := needed.get(name):
+            message = f"{name} cannot be left out of this report, since that section holds {held}. Remove it from omit."
+            yield Fault(message, key=("report", "omit"))

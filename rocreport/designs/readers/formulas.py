@@ -12,7 +12,7 @@ import numpy as np
 
 from rocreport.stats.arrays import Floats, Ints
 from rocreport.stats.auc.delong import Covariance
-from rocreport.stats.auc.differences import recovered_limits
+from rocreport.stats.auc.differences import correlation_of, recovered_limits
 from rocreport.stats.auc.limits import logit_interval, wald_interval
 from rocreport.stats.counts.proportions import effective_wilson
 from rocreport.stats.distributions import critical_value, two_sided_p
@@ -183,8 +183,7 @@ def difference_interval(difference: ReaderMean, first: ReaderMean, second: Reade
     is_rate = len(difference.sizes) == 1
     if min(first.errors, second.errors) >= (_FEW if is_rate else _VERY_FEW):
         return plain
-    product = first.variance * second.variance
-    correlation = (first.variance + second.variance - difference.variance) / (2 * sqrt(product)) if product else 0.0
+    correlation = correlation_of(*(Covariance.of_one(mean.variance) for mean in (first, second, difference)))
     one, other = ((mean.value, *limits_of(mean_interval(mean, confidence))) for mean in (first, second))
     low, high = recovered_limits(one, other, min(max(correlation, -1.0), 1.0), 0.0)
     return widened(plain, low, high, Method.READERS_RECOVERED)

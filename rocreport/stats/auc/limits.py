@@ -5,7 +5,7 @@ from math import exp, log, sqrt
 from rocreport.stats.arrays import Limits
 from rocreport.stats.auc.delong import Covariance
 from rocreport.stats.distributions import critical_value, score_limit
-from rocreport.stats.estimate import Estimate, Method
+from rocreport.stats.estimate import Estimate, Method, widened
 
 # Data are sparse where `misranked` is under the first, and very sparse under the second: the customary bounds for an
 # expected count. DeLong's variance is then itself too uncertain to stand alone.
@@ -154,12 +154,10 @@ def logit_interval(
     if covariance is None or not covariance.cautious_variance or area in (0, 1):
         return Estimate(area, *newcombe_limits(area, n_cases, n_controls, z), Method.NEWCOMBE_AUC)
     se = sqrt(covariance.cautious_variance)
-    low, high = logit_limits(area, se, z)
+    wald = Estimate(area, *logit_limits(area, se, z), Method.LOGIT_DELONG, se)
     if misranked(area, n_cases, n_controls) < SPARSE:
-        score_low, score_high = newcombe_limits(area, n_cases, n_controls, z)
-        if score_low < low or score_high > high:
-            return Estimate(area, min(low, score_low), max(high, score_high), Method.LOGIT_DELONG_NEWCOMBE, se)
-    return Estimate(area, low, high, Method.LOGIT_DELONG, se)
+        return widened(wald, *newcombe_limits(area, n_cases, n_controls, z), Method.LOGIT_DELONG_NEWCOMBE)
+    return wald
 
 
 def newcombe_limits(area: float, n_cases: float, n_controls: float, z: float) -> Limits:
