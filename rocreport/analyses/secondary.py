@@ -25,7 +25,7 @@ from rocreport.results.study import SecondaryResults
 from rocreport.stats.estimate import Reason
 from rocreport.study.index_tests import IndexTest
 from rocreport.study.model import Secondary, StudySettings
-from rocreport.study.secondary import variant_of
+from rocreport.study.secondary import secondary_study
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class SecondaryAnalysis:
     def of(cls, main: Design, as_read: StudyData, index: int, table: DataTable) -> Self:
         """The analysis at this place. It has some of the main one's rows, which keep their scores unless it refits."""
         entry, cohort = as_read.study.secondary[index], as_read.cohort.secondary[index]
-        study, kept = variant_of(as_read.study, entry), cohort.ledger.kept_from(as_read.cohort.ledger)
+        study, kept = secondary_study(as_read.study, entry), cohort.ledger.kept_from(as_read.cohort.ledger)
 
         def inherited(test: IndexTest) -> Scorer:
             own = cohort.readings[test.name]

@@ -1,8 +1,9 @@
 """A number with its limits, the name of its method, and the reason for anything withheld."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
+from math import inf
 
 
 class Method(StrEnum):
@@ -157,3 +158,16 @@ def transformed(estimate: Estimate, function: Callable[[float], float], method: 
         return Estimate(value, withheld=estimate.withheld)
     low, high = sorted((function(estimate.low), function(estimate.high)))
     return Estimate(value, low, high, method or estimate.method)
+
+
+def limits_of(estimate: Estimate) -> tuple[float, float]:
+    """A limit that is missing rules nothing out, and so is infinite."""
+    return -inf if estimate.low is None else estimate.low, inf if estimate.high is None else estimate.high
+
+
+def widened(estimate: Estimate, low: float, high: float, method: Method) -> Estimate:
+    """With the wider limit at each end. It takes this `method` only if a limit moved."""
+    own_low, own_high = limits_of(estimate)
+    if own_low <= low and high <= own_high:
+        return estimate
+    return replace(estimate, low=min(low, own_low), high=max(high, own_high), method=method)

@@ -1,4 +1,4 @@
-"""Every column that a study names, and the keys that it sets."""
+"""Every column that a study names."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -68,10 +68,11 @@ def picked_name(column: str, where: Mapping[str, tuple[str, ...]]) -> str:
 def whole_columns(study: StudySettings) -> list[str]:
     """Those of `named_columns` that are used other than for `picks`."""
     picking = {key[:2] for _, _, key in study.picks}
-    mentions = (
-        name for name, key in _mentions(study) if key[:2] not in picking or key[2] not in ("column", "from", "where")
-    )
-    return list(dict.fromkeys(filter(None, mentions)))
+
+    def is_picked(key: KeyPath) -> bool:
+        return key[:2] in picking and key[2] in ("column", "from", "where")
+
+    return list(dict.fromkeys(name for name, key in _mentions(study) if name and not is_picked(key)))
 
 
 def used_variables(study: StudySettings) -> list[str]:
@@ -181,14 +182,3 @@ def _mentions(study: StudySettings) -> Iterator[tuple[str | None, KeyPath]]:
     for _, where, where_key in study.picks:
         for name in where:
             yield name, (*where_key, name)
-
-
-def given_keys(study: StudySettings, *keys: str) -> list[KeyPath]:
-    """Those of the dotted `keys` that the study sets. `tests.goals` stands for each test's."""
-    found: list[KeyPath] = []
-    for parent, _, name in (key.rpartition(".") for key in keys):
-        if parent == "tests":
-            found += [(parent, index, name) for index, test in enumerate(study.tests) if getattr(test, name)]
-        elif (owner := getattr(study, parent) if parent else study) and getattr(owner, name):
-            found.append((parent, name) if parent else (name,))
-    return found

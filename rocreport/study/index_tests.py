@@ -278,8 +278,8 @@ class IndexTest(Settings):
                 (name, replace(self._request(each, (*key, "values", name)), prespecified=entry.prespecified))
                 for name, each in entry.values.items()
             )
-            criterion = next((request for _, request in groups if not request.typed), groups[0][1]).criterion
-            found = CutoffRequest(criterion, by=entry.by, groups=groups)
+            criteria = (request.criterion for _, request in groups if not request.typed)
+            found = CutoffRequest(next(criteria, "prespecified"), by=entry.by, groups=groups)
         return replace(found, prespecified=entry.prespecified, key=key)
 
 
@@ -361,9 +361,6 @@ def _edge_faults(test: IndexTest) -> Iterator[Fault]:
     for request in requests:
         if request.prespecified and not request.typed:
             yield Fault("A criterion chooses from these data. Remove prespecified, or give values.", key=request.key)
-        if test.curve and (request.column or request.zone):
-            reason = "The points of a curve have no participants to put in groups or zones"
-            yield Fault(f"{reason}. List plain values under cutoffs.", key=request.key)
     if test.zones and replace(requests[0], zone="rule_in") == requests[1]:
         yield Fault("rule_out and rule_in are the same, which leaves no grey zone. Use cutoffs.", key=("zones",))
     for request in requests if test.is_risk else ():

@@ -11,7 +11,7 @@ from rocreport.study.spelling import name_key, quoted
 from rocreport.study.stard import Stard
 
 
-def variant_of(study: StudySettings, entry: Secondary) -> StudySettings:
+def secondary_study(study: StudySettings, entry: Secondary) -> StudySettings:
     """Goals and margins are claims about the main analysis, and subgroups and characteristics describe it alone."""
     named = set(map(name_key, entry.tests))
     tests = (test for test in study.tests if not named or name_key(test.name) in named)
@@ -38,11 +38,11 @@ def state_of(study: StudySettings, entry: Secondary) -> State | None:
 
 @contextmanager
 def blaming_secondary(study: StudySettings, index: int) -> Iterator[None]:
-    """Turns the faults of a variant into those of its entry under `secondary`."""
+    """Turns the faults of a `secondary_study` into those of its entry under `secondary`."""
     entry = study.secondary[index]
 
     def own_key(key: KeyPath) -> KeyPath:
-        """Where the entry itself has what the variant has at `key`, or nothing if it is the main analysis's."""
+        """Where the entry itself has what its own study has at `key`, or nothing if it is the main analysis's."""
         match key:
             case ("exclude",):
                 return key
