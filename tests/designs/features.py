@@ -175,7 +175,7 @@ MAIN = {
     "secondary choosing again": Recipe(
         secondary={"exclude": without("age", "young"), "choose_again": True}, needs=("chosen",)
     ),
-    "secondary with no cases": Recipe(secondary={"exclude": without("y", 1)}),
+    "secondary with no cases": Recipe(secondary={"exclude": without("y", 1)}, needs=("secondary exclusion",)),
 }
 # These add figures or settings, and many can stand in one study. Those of the second group would mask the first's.
 OPTIONS = (

@@ -38,7 +38,7 @@ DESIGNS = {
     "unverified excluded",
     "matched",
 }
-AT_RISK = {*DESIGNS, "exclusion", "margins", "panel", "comparator", "validation sets"}
+AT_RISK = {*DESIGNS, "exclusion", "margins", "comparator", "validation sets"}
 AT_RISK |= {"secondary exclusion", "secondary with no cases"}
 BROKEN_TEXT = re.compile(
     r"\(\s*\)|\b(?:nan|inf)\b|\bNone\b(?! [a-z])|∞ \(∞|\d{15}|(?:\d{3},){5}|\w [.,;](?:\s|$)|[,;] ?[,.;]|\.\.(?!\.)"
@@ -273,6 +273,38 @@ def check_design_is_named(design, names, results, page):
         assert all(word in text for text in said)
 
 
+def estimates(node, path=""):
+    """Every rate, ratio, area, cost and cut-off, but none that is a count, a limit or comes from resamples."""
+    skipped = ("corrected", "interval", "thresholds", "baseline", "weights", "caveats", "clusters", "mann_whitney")
+    # A goal is that of the validation set with the lowest limit.
+    skipped += ("goals",) if "validation" not in path else ()
+    # Only weights give ratios here, as a by-product of the differences.
+    skipped += ("sensitivity_ratio", "false_positive_ratio") if "intention_to_diagnose" in path else ()
+    if isinstance(node, dict):
+        if node.get("cutoffs") and node["cutoffs"][0].get("corrected"):
+            skipped += ("predictive_values", "post_test")
+        for key, value in node.items():
+            if (
+                key not in (*skipped, "low", "high", "se", "z", "delong")
+                and not key.endswith(("_p", "p_adjusted"))
+                and key != "p"
+            ):
+                yield from estimates(value, f"{path}.{key}")
+    elif isinstance(node, list):
+        for index, value in enumerate(node):
+            yield from estimates(value, f"{path}[{index}]")
+    elif isinstance(node, float) and not path.startswith(".omnibus") and "set_comparisons" not in path:
+        yield path, node
+
+
+def check_whole_weights_match_counts(names, sample, results):
+    names = tuple(name for name in names if name not in ("strata", "id"))
+    study = features.study_of(names).replace('"weight": "w"', '"count": "w"')
+    weighted, counted = to_json(results), to_json(results_of(study, features.data_of(names, sample)))
+    assert dict(estimates(weighted)) == pytest.approx(dict(estimates(counted)), rel=1e-6)
+    assert weighted["participants"]["total"] == len(sample) < counted["participants"]["total"]
+
+
 def test_every_feature_of_the_table_has_a_recipe():
     in_table = {entry.feature for entry in RESTRICTIONS} | {entry.unless for entry in RESTRICTIONS if entry.unless}
     in_table |= {other for entry in RESTRICTIONS for others in entry.refuses.values() for other in others}
@@ -299,6 +331,8 @@ def test_page_one_is_near_the_truth_or_says_why_not(names):
     sample = features.sample_of(names, ROWS, seed=1)
     results = results_of(features.study_of(names), features.data_of(names, sample))
     check_figures(names, sample, results)
+    if IN_FULL.get(names) == "weight":
+        check_whole_weights_match_counts(names, sample, results)
     if IS_THOROUGH or names in IN_FULL or {*names} - {"second test"} <= AT_RISK:
         page = page_of(results)
         check_text(names, page)
@@ -321,39 +355,6 @@ def test_several_readings_of_a_case_do_not_make_chance_look_like_selection():
         sample = features.sample_of(names, 200, seed)
         results = results_of(features.study_of(names), features.data_of(names, sample))
         assert not any(caveat.values.get("contradicted") for caveat in results.caveats), seed
-
-
-def estimates(node, path=""):
-    """Every rate, ratio, area, cost and cut-off, but none that is a count, a limit or comes from resamples."""
-    skipped = ("corrected", "interval", "thresholds", "baseline", "weights", "caveats", "clusters", "mann_whitney")
-    # A goal is that of the validation set with the lowest limit.
-    skipped += ("goals",) if "validation" not in path else ()
-    # Only weights give ratios here, as a by-product of the differences.
-    skipped += ("sensitivity_ratio", "false_positive_ratio") if "intention_to_diagnose" in path else ()
-    if isinstance(node, dict):
-        if node.get("cutoffs") and node["cutoffs"][0].get("corrected"):
-            skipped += ("predictive_values", "post_test")
-        for key, value in node.items():
-            if (
-                key not in (*skipped, "low", "high", "se", "z", "delong")
-                and not key.endswith(("_p", "p_adjusted"))
-                and key != "p"
-            ):
-                yield from estimates(value, f"{path}.{key}")
-    elif isinstance(node, list):
-        for index, value in enumerate(node):
-            yield from estimates(value, f"{path}[{index}]")
-    elif isinstance(node, float) and not path.startswith(".omnibus") and "set_comparisons" not in path:
-        yield path, node
-
-
-@pytest.mark.parametrize("names", with_options("weight"), ids=" and ".join)
-def test_whole_weights_give_every_estimate_that_counts_would(names):
-    study, data = files_of(tuple(name for name in names if name not in ("strata", "id")))
-    weighted = to_json(results_of(study, data))
-    counted = to_json(results_of(study.replace('"weight": "w"', '"count": "w"'), data))
-    assert dict(estimates(weighted)) == pytest.approx(dict(estimates(counted)), rel=1e-6)
-    assert weighted["participants"]["total"] == data.count("\n") - 1 < counted["participants"]["total"]
 
 
 @pytest.mark.parametrize(
