@@ -41,6 +41,7 @@ class Output(Enum):
     CURVE_SUMMARIES = auto()  # all that is read from the curve but its line and its area
     MANN_WHITNEY = auto()
     BOOTSTRAP_AUC = auto()
+    TIED_CUTOFFS = auto()
     CUTOFF_RANGE = auto()  # of the resampled choices
     PREDICTIVE_VALUES = auto()
     COMPARISONS = auto()

@@ -48,13 +48,12 @@ class PreparedTest:
         """In the development rows, where its cut-offs are chosen unless `main` hands them down."""
         scorer, rows = context.design.data.scorers[test.name], context.development
         scale, requests = Scale.of(test, scorer.readings), context.study.cutoff_requests(test)
-        found = cls(
-            context, scale, requests, rows, scorer, scorer.apparent, context.design.estimator(scorer, rows.mask)
-        )
+        estimator = context.design.estimator(scorer, rows.mask)
+        found = cls(context, scale, requests, rows, scorer, scorer.apparent, estimator)
         if main:
             return replace(found, thresholds=main._without_ties[: len(requests)], inherited=True)
         found = replace(found, thresholds=tuple(map(found._settled, requests)))
-        return found if found.offers(Output.CURVE_SUMMARIES) else replace(found, thresholds=found._without_ties)
+        return found if found.offers(Output.TIED_CUTOFFS) else replace(found, thresholds=found._without_ties)
 
     def _settled(self, request: CutoffRequest) -> tuple[Threshold, ...]:
         if request.typed:
@@ -82,9 +81,8 @@ class PreparedTest:
             estimator = self.context.design.estimator(self.scorer, mask)
         else:
             estimator = self.estimator.where(kept)
-        return replace(
-            self, estimator=estimator, thresholds=tuple((each,) for each in self.primary_thresholds), apparent=None
-        )
+        thresholds = tuple((each,) for each in self.primary_thresholds)
+        return replace(self, estimator=estimator, thresholds=thresholds, apparent=None)
 
     def groups(self, index: int) -> list["PreparedTest"]:
         """Each group of the rule at this place, with its own rows and its own threshold."""
@@ -168,10 +166,8 @@ class PreparedTest:
     @property
     def is_chosen_here(self) -> bool:
         """Whether the primary rule was chosen from these rows."""
-        return (
-            any(request.chosen for request in self.requests[: len(self.primary_thresholds)])
-            and not self.row_set.held_out
-        )
+        requests = self.requests[: len(self.primary_thresholds)]
+        return any(request.chosen for request in requests) and not self.row_set.held_out
 
     @property
     def reason_against_p_at_cutoff(self) -> Reason | None:

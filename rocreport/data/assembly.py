@@ -55,8 +55,7 @@ def _secondary(study: StudySettings, table: DataTable, main: Cohort) -> Cohort:
                 "a stage does, exclude them here by the main state's column."
             )
             raise InputError(Fault(message, key=("state", "column")))
-    kept = cohort.ledger.kept_from(main.ledger)
-    return cohort if main.cluster is None else replace(cohort, cluster=main.cluster[kept])
+    return cohort
 
 
 def states_not_described(study: StudySettings, table: DataTable, main: Cohort) -> Iterator[tuple[Truth, Ints]]:

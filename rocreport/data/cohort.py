@@ -198,8 +198,7 @@ class Cohort:
     `negative_labels` has, by column, a value that was read as negative, so that a user can confirm an unnamed one.
     `validation_set` is 0 in the development rows, and numbers the held-out sets from 1.
     `verified_by` has a code in each row for each column under `state.verified_by`; −1 is missing.
-    `secondary` has the cohort of each secondary analysis, whose ledger has the same rows, and its clusters
-    the same numbers.
+    `secondary` has the cohort of each secondary analysis, whose ledger has the same rows.
     """
 
     truth: NDArray[np.int8]

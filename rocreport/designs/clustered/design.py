@@ -1,7 +1,7 @@
 """What clusters mean for the whole study."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,8 +35,11 @@ class Clustered(Design):
         return InClusters(own, self.data.study.analysis, scorer.fitting)
 
     def restrict(self, data: StudyData, entry: Secondary, table: DataTable) -> Design:
+        """The clusters keep their numbers, by which any weights go."""
         cluster = self.cluster[data.cohort.ledger.kept_from(self.data.cohort.ledger)]
-        return Independent(per_cluster(data, cluster)) if entry.per else Clustered(data, cluster)
+        if entry.per:
+            return Independent(per_cluster(data, cluster))
+        return Clustered(replace(data, cohort=replace(data.cohort, cluster=cluster)), cluster)
 
     def faults(self) -> Iterator[Fault]:
         if (validation_set := self.data.cohort.validation_set) is None:

@@ -45,7 +45,14 @@ from rocreport.stats.roc.curve import RocCurve
 _GRID = np.linspace(0, 1, 401)
 # Nothing here would make these allow for the readers.
 _OMITTED = frozenset(
-    {Output.FLOW, Output.CURVE_SUMMARIES, Output.PREDICTIVE_VALUES, Output.PAIRED_RATIOS, Output.OMNIBUS}
+    {
+        Output.FLOW,
+        Output.CURVE_SUMMARIES,
+        Output.TIED_CUTOFFS,
+        Output.PREDICTIVE_VALUES,
+        Output.PAIRED_RATIOS,
+        Output.OMNIBUS,
+    }
 )
 
 

@@ -39,7 +39,8 @@ class Weighted(LayeredDesign):
     def restrict(self, data: StudyData, entry: Secondary, table: DataTable) -> Design:
         refuse_unverified(data.study, table, data.cohort)
         kept = data.cohort.ledger.kept_from(self.data.cohort.ledger)
-        return Weighted(data, self.inner.restrict(data, entry, table), self.sampling.where(kept))
+        inner = self.inner.restrict(data, entry, table)
+        return Weighted(inner.data, inner, self.sampling.where(kept))
 
     def prevalence(self, rows: Mask) -> SamplePrevalence:
         share = share_of_cases(self.data.cohort, rows * self.sampling.weight)
