@@ -146,13 +146,9 @@ def _of_indeterminate_by_subgroup(found: Evaluation) -> _Raised:
         whole = rows.indeterminate_rate and rows.indeterminate_rate.overall
         for split, level in ((each, level) for each in rows.subgroups if not each.within for level in each.tested):
             own = level.indeterminate_rate and level.indeterminate_rate.overall
-            if whole and own and level.counts.flow and (own.low or 0) > (whole.high or 1):
-                tested = level.counts.flow.total - level.counts.flow.missing.total
-                where = {"subgroup": split.label, "level": level.name}
-                yield (
-                    CaveatCode.INDETERMINATE_BY_SUBGROUP,
-                    {**where, "count": level.counts.flow.indeterminate.total, "tested": tested},
-                )
+            if whole and own and (flow := level.counts.flow) and (own.low or 0) > (whole.high or 1):
+                counts = {"count": flow.indeterminate.total, "tested": flow.total - flow.missing.total}
+                yield CaveatCode.INDETERMINATE_BY_SUBGROUP, {"subgroup": split.label, "level": level.name, **counts}
                 return
 
 

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from rocreport.core.pairs import Pair
     from rocreport.core.prepared import PreparedTest
 
-# By name. A `Reason` stands in for one that is withheld.
+# Some of a `Comparison`'s fields, by name. A `Reason` stands in for one that is withheld.
 ComparisonFields = dict[str, Any]
 
 
@@ -87,9 +87,10 @@ class AucEstimates:
 
 
 class BootstrapPlan(NamedTuple):
-    """What to resample: the `sample` with any `weight` of its rows, and its `curve` at their effective numbers.
+    """What to resample: the `sample`, any `weight` of its rows, and its `curve`, counted at their effective numbers.
 
-    Limits rest on `df` degrees of freedom, and are widened by the counts of `cautious_curve` over `design_effect`.
+    Limits rest on `df` degrees of freedom. In sparse data they are widened to those of plain proportions, whose counts
+    are those of `cautious_curve`, divided by `design_effect`.
     """
 
     sample: Sample
@@ -102,7 +103,7 @@ class BootstrapPlan(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Estimator(ABC):
-    """One test's rows, and how to estimate from them. `fitting` is the scorer's."""
+    """One test's rows, and how to estimate from them. A fitted model raises every variance by the share `fitting`."""
 
     rows: Rows
     settings: Analysis
@@ -112,7 +113,7 @@ class Estimator(ABC):
 
     @abstractmethod
     def area(self, value: float | None = None) -> AucEstimates:
-        """Needs a curve. A scorer may give a `value` to stand in for the curve's own area."""
+        """Needs a curve. A model, where the design allows one, gives a `value` to stand in for the curve's area."""
 
     @abstractmethod
     def table(self, positive: Mask, negative: Mask) -> TwoByTwo:
@@ -123,11 +124,14 @@ class Estimator(ABC):
 
     @abstractmethod
     def compare_areas(self, pair: "Pair") -> ComparisonFields:
-        """Of this test, the pair's first, against the second. The rows that they share have both states."""
+        """Of this test, the pair's first, against the second: at least `auc_difference` and `p`.
+
+        The rows that they share have both states.
+        """
 
     @abstractmethod
     def compare_rates(self, pair: "Pair", place: int, ratios: Mapping[str, CellStatistic] | None) -> ComparisonFields:
-        """Likewise, at the cut-offs with this place in each primary rule.
+        """Likewise, `sensitivity_difference`, `specificity_p` and so on, at this index of the primary cut-offs.
 
         Unless `ratios` is None, it gives those of the two tests' positive results too, and each of these by its name.
         """

@@ -39,7 +39,7 @@ class Scorer:
         """For rows that took no part in a fit."""
         return self
 
-    def applied_to(self, others: Readings) -> Floats:
+    def results_of(self, others: Readings) -> Floats:
         """The results of people who are not in the cohort."""
         return others.value
 

@@ -189,3 +189,14 @@ def test_the_corrected_curve_and_its_cut_off_are_those_of_the_whole_cohort(chanc
 def test_a_chance_that_is_nil_or_changes_within_a_band_withholds_the_curve(chance, reason):
     lead = results_of(verified_by_bands([4], 6), screening(chance)[1]).tests[0].headline
     assert (lead.auc, lead.sensitivity, lead.withheld["sensitivity"]) == (None, None, reason)
+
+
+def test_weights_that_follow_the_main_state_do_not_follow_that_of_a_secondary_analysis():
+    """A heavy control could be a case under the other standard. The reference is a study with that standard alone."""
+    data = simulated().assign(w=lambda rows: np.where(rows.y, 1, 20))
+    data["other"] = data.y * (data.index % 10 > 0)
+    study = STUDY % ("weight: w", "0.7")
+    secondary = "secondary: [{name: other, state: {column: other, positive: 1}}]"
+    (found,) = results_of(study + secondary, data.to_csv()).secondary[0].tests
+    (alone,) = results_of(study.replace("column: y", "column: other"), data.to_csv()).tests
+    assert (found.auc, found.sensitivity) == (alone.auc, alone.sensitivity)

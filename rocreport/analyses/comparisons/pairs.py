@@ -44,8 +44,9 @@ def compare(tests: Sequence[PreparedTest]) -> tuple[tuple[Comparison, ...], Omni
         as_errors = Pair(with_errors(pair.first), with_errors(pair.second)) if pair.shown else pair
         judges = {"auc": named is not None or first == leader, "rates": named is not None or first == 0}
         found.append(_with_verdicts(_comparison(pair, as_errors), pair, **judges))
-    adjusted = _holm(dict(enumerate(found))) | _holm({index: each for index, each in enumerate(found) if each.shown})
-    return tuple(replace(each, p_adjusted=adjusted.get(index)) for index, each in enumerate(found)), omnibus_of(tests)
+    everything = dict(enumerate(found))
+    adjusted = _holm(everything) | _holm({index: each for index, each in everything.items() if each.shown})
+    return tuple(replace(each, p_adjusted=adjusted.get(index)) for index, each in everything.items()), omnibus_of(tests)
 
 
 def _holm(pairs: Mapping[int, Comparison]) -> dict[int, float]:
@@ -55,6 +56,9 @@ def _holm(pairs: Mapping[int, Comparison]) -> dict[int, float]:
 
 def _comparison(pair: Pair, as_errors: Pair) -> Comparison:
     """`as_errors` is the same pair, unless either test has indeterminate results."""
+    intention_to_diagnose = None
+    if as_errors != pair:
+        intention_to_diagnose = _with(compare_pair(as_errors), **compared_at_fixed_rates(as_errors))
     return _with(
         compare_pair(pair, with_ratios=pair.shown and pair.first.offers(Output.PAIRED_RATIOS)),
         shown=pair.shown,
@@ -62,9 +66,7 @@ def _comparison(pair: Pair, as_errors: Pair) -> Comparison:
         **pair.first.estimator.pair_findings(pair),
         likelihood_ratio=_likelihood_ratio(pair.first, pair.second) or _likelihood_ratio(pair.second, pair.first),
         shared=_shared_figures(pair) if pair.shown else (),
-        intention_to_diagnose=None
-        if as_errors == pair
-        else _with(compare_pair(as_errors), **compared_at_fixed_rates(as_errors)),
+        intention_to_diagnose=intention_to_diagnose,
     )
 
 

@@ -44,12 +44,14 @@ def divided_state(cohort: Cohort, column: Categories) -> Truth | None:
 
     Everyone of the other state then has no value, or all have one of their own, such as "Control".
     """
+
+    def codes_in(state: Truth) -> set[int]:
+        return set(np.flatnonzero(np.bincount(column.codes[cohort.truth == state.value] + 1)) - 1)
+
     for state, other in ((Truth.POSITIVE, Truth.NEGATIVE), (Truth.NEGATIVE, Truth.POSITIVE)):
-        own, others = (
-            set(np.flatnonzero(np.bincount(column.codes[cohort.truth == each.value] + 1))) for each in (state, other)
-        )
-        is_missing = others == {0}
-        if len(others) == 1 and own - others and (is_missing or (len(own) > 1 and own.isdisjoint(others))):
+        own, others = codes_in(state), codes_in(other)
+        is_missing, is_set_apart = others == {-1}, len(own) > 1 and own.isdisjoint(others)
+        if len(others) == 1 and own - others and (is_missing or is_set_apart):
             return state
     return None
 
@@ -66,7 +68,8 @@ def compare_levels(
     parts, tested = (parts[:-1], levels[:-1]) if has_missing else (parts, levels)
     against = next(filter(None, (each.reason_against_p for each in (whole, *parts))), None)
     against = whole.reason_against(Output.P_BETWEEN_GROUPS) or against
-    at_cutoff = against or whole.reason_against_p_at_cutoff or whole.reason_against(Output.P_OF_COUNTS)
+    of_counts = whole.reason_against(Output.P_OF_COUNTS)
+    at_cutoff = against or whole.reason_against_p_at_cutoff or of_counts
 
     def rates_p(measure: str, shared_if: Truth) -> float | Reason:
         if state is shared_if:
@@ -76,9 +79,7 @@ def compare_levels(
     auc_p: float | Reason | None = None
     auc_test = None
     if whole.test.kind != "binary":
-        found = against or (
-            _auc_p(parts) if state is None else whole.reason_against(Output.P_OF_COUNTS) or _shared_auc_p(parts, state)
-        )
+        found = against or (_auc_p(parts) if state is None else of_counts or _shared_auc_p(parts, state))
         auc_p, auc_test = (found, None) if isinstance(found, Reason) else found
 
     has_indeterminate = whole.test.indeterminate and whole.offers(Output.FLOW)

@@ -33,9 +33,8 @@ def adjusted_curve(prepared: PreparedTest) -> Adjusted:
     if prepared.scale.censored:
         return Adjusted.withholding(Reason.CENSORED, "adjusted_auc")
     if not (prepared.estimator.has_curve and prepared.is_continuous):
-        return Adjusted.withholding(
-            Reason.FEW_VALUES if prepared.estimator.has_curve else Reason.TOO_FEW, "adjusted_auc"
-        )
+        reason = Reason.FEW_VALUES if prepared.estimator.has_curve else Reason.TOO_FEW
+        return Adjusted.withholding(reason, "adjusted_auc")
     columns = [
         (np.where(column.codes < 0, np.nan, column.codes), True)
         if isinstance(column, Categories)

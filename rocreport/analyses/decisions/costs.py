@@ -22,9 +22,10 @@ def consequences_of(prepared: PreparedTest, primary: Accuracy) -> Consequences:
     context, decisions = prepared.context, _decision_curve(primary, prepared)
     if not (context.utilities and prepared.estimator.has_curve):
         return Consequences(decision_curve=decisions)
-    if prepared.reason_against(Output.CURVE_READINGS) or context.prevalence is None:
-        withheld = Consequences.withholding(Reason.PARTIAL_VERIFICATION, "indifference", "useful_range", "cost_shifts")
-        return replace(withheld, decision_curve=decisions)
+    reason = prepared.reason_against(Output.CURVE_READINGS) or context.development.prevalence.withheld
+    if reason or context.prevalence is None:
+        withheld = dict.fromkeys(("indifference", "useful_range", "cost_shifts"), reason or Reason.UNDEFINED)
+        return Consequences(decision_curve=decisions, withheld=withheld)
     has_choice = prepared.test.kind != "binary"
     return Consequences(
         indifference=_indifference(prepared),

@@ -1,7 +1,7 @@
 """A predicted risk judged as a risk: its calibration, and the net benefit of acting on it."""
 
 from dataclasses import replace
-from math import exp, log, sqrt
+from math import exp, inf, log, sqrt
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from rocreport.results.plot_data import Band, DecisionCurve, Line
 from rocreport.stats.arrays import Floats
 from rocreport.stats.auc.limits import logit_limits
 from rocreport.stats.distributions import critical_value
-from rocreport.stats.estimate import Estimate, Method, Reason, transformed
+from rocreport.stats.estimate import Estimate, Method, Reason, limits_of, transformed
 from rocreport.stats.regression import calibration
 from rocreport.stats.roc.criteria import net_benefit
 
@@ -113,10 +113,11 @@ def _brier(value: float, error: float, critical: float) -> Estimate:
 def miscalibration(found: Calibration) -> dict[str, float | str]:
     """What is plainly wrong with the risks, if anything: their `mean` (high or low), their `spread`, or both."""
     faults: dict[str, float | str] = {}
-    for key, estimate, (least, most), words in (
+    for key, estimate, (least, most), (if_below, if_above) in (
         ("mean", found.intercept, (-log(_TOLERANCE), log(_TOLERANCE)), ("high", "low")),
         ("spread", found.slope, (1 / _TOLERANCE, _TOLERANCE), ("extreme", "moderate")),
     ):
-        if estimate and estimate.low is not None and estimate.high is not None:
-            faults |= {key: words[0]} if estimate.high < least else {key: words[1]} if estimate.low > most else {}
+        low, high = limits_of(estimate) if estimate else (-inf, inf)
+        if high < least or low > most:
+            faults[key] = if_below if high < least else if_above
     return faults

@@ -67,7 +67,7 @@ class Panel(Scorer):
     def in_new_rows(self) -> Scorer:
         return self.apparent
 
-    def applied_to(self, others: Readings) -> Floats:
+    def results_of(self, others: Readings) -> Floats:
         return expit(self.fit.printed.log_odds(term_values(self.terms, others)))
 
     def mapped(self, function: Callable[[Readings], Readings]) -> Self:

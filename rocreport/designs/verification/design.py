@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from rocreport.core.design import AuditColumn, Design, LayeredDesign, SamplePrevalence
+from rocreport.core.design import AuditColumn, Design, SamplePrevalence
 from rocreport.core.estimator import Estimator
 from rocreport.core.scorer import Scorer, StudyData
 from rocreport.data.assembly import states_not_described
@@ -26,9 +26,10 @@ from rocreport.study.spelling import quoted
 
 
 @dataclass(frozen=True, eq=False)
-class Verification(LayeredDesign):
+class Verification(Design):
     """`left_out` are those with no state whom the study excludes, from rows such as those of `as_read`."""
 
+    inner: Design = field()
     as_read: StudyData
     left_out: LeftOut | None = None
     _weightings: dict[bytes, Weighting | None] = field(default_factory=dict, init=False)
@@ -88,9 +89,8 @@ class Verification(LayeredDesign):
         if weighting is None:
             return plain
         strata = weighting.usable_strata
-        return SamplePrevalence(
-            strata.prevalence if strata and plain.observed else None, plain.observed, weighting.withheld
-        )
+        corrected = strata.prevalence if strata and plain.observed else None
+        return SamplePrevalence(corrected, plain.observed, weighting.withheld)
 
     @cached_property
     def n_left_out(self) -> int:
@@ -174,6 +174,7 @@ class _ExcludedByOutcome(Verification):
     entry: Secondary
 
     def weighting(self, rows: Mask) -> Weighting | None:
+        """A secondary analysis has no subgroups, so `rows` is one of its `sets_of_rows`."""
         sets = zip(self.data.sets_of_rows, self.main.data.sets_of_rows, strict=True)
         whole = next(in_main for (_, in_own), (_, in_main) in sets if in_own is rows)
         of_main = self.main.weighting(whole)
@@ -185,11 +186,9 @@ class _ExcludedByOutcome(Verification):
     def prevalence(self, rows: Mask) -> SamplePrevalence:
         own, weighting = self.own.prevalence(rows), self.weighting(rows)
         observed = own.estimated or own.observed
-        return (
-            SamplePrevalence(None, observed, weighting.withheld)
-            if weighting
-            else SamplePrevalence(own.estimated, observed)
-        )
+        if weighting:
+            return SamplePrevalence(None, observed, weighting.withheld)
+        return SamplePrevalence(own.estimated, observed)
 
     @cached_property
     def n_left_out(self) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -84,25 +84,25 @@ class AmongVerified(Estimator):
 
     def findings(self, test: PreparedTest, cutoffs: Sequence[Cutoff], in_full: bool) -> DesignFindings:
         found = self.counted.findings(test, cutoffs, in_full)
-        first, last = (
-            cutoffs[0].verification_corrected,
-            cutoffs[len(test.primary_thresholds) - 1].verification_corrected,
-        )
+        primary = cutoffs[: len(test.primary_thresholds)]
+        first, last = primary[0].verification_corrected, primary[-1].verification_corrected
         assert first and last
         rates = replace(first, specificity=last.specificity, lr_positive=last.lr_positive)
         area = self.corrected.area().chosen if self.corrected and test.area else None
         return replace(found, verification_corrected=CorrectedTest(**vars(rates), auc=area))
 
     def compare_areas(self, pair: Pair) -> ComparisonFields:
-        return (self.corrected or self.counted).compare_areas(pair)
+        second = cast(Self, pair.second.estimator)
+        if self.corrected and second.corrected:
+            return self.corrected.compare_with(second.corrected, pair)
+        return self.counted.compare_areas(pair)
 
     def compare_rates(self, pair: Pair, place: int, ratios: Mapping[str, CellStatistic] | None) -> ComparisonFields:
         if self.corrected:
             outcomes = self.corrected.compare_rates(pair, place, ratios)
         else:
-            outcomes = dict.fromkeys(ratios or (), self.weighting.withheld) | self.counted.compare_rates(
-                pair, place, None
-            )
+            outcomes = dict.fromkeys(ratios or (), self.weighting.withheld)
+            outcomes |= self.counted.compare_rates(pair, place, None)
             outcomes |= dict.fromkeys(PAIRED_MEASURES, self.weighting.withheld)
         return outcomes | self._ratios_of_positives(pair.joint_results(place))
 
@@ -151,23 +151,17 @@ class _VerifiedTable(TwoByTwo):
         return replace(self.counted, intervals=biased).measure(name, prevalence)
 
     def rates_to_correct(self, by_group: bool) -> tuple[list[Estimate | None], Method]:
-        return (
-            super().rates_to_correct(by_group)
-            if isinstance(self.corrected, Reason)
-            else self.corrected.rates_to_correct(by_group)
-        )
+        if isinstance(self.corrected, Reason):
+            return super().rates_to_correct(by_group)
+        return self.corrected.rates_to_correct(by_group)
 
     def corrections(self, study: StudySettings) -> dict[str, Any]:
         positive, negative = self._unverified
         names = [*RATES, *LIKELIHOOD_RATIOS, "prevalence"]
         if isinstance(self.corrected, Reason):
-            reason = self.corrected
-            return {
-                "verification_corrected": VerificationCorrected(
-                    positive, negative, withheld=dict.fromkeys(names, reason)
-                ),
-                "verification_bounds": self._bounds() if reason is Reason.VERIFICATION_UNKNOWN else None,
-            }
+            withheld = VerificationCorrected(positive, negative, withheld=dict.fromkeys(names, self.corrected))
+            bounds = self._bounds() if self.corrected is Reason.VERIFICATION_UNKNOWN else None
+            return {"verification_corrected": withheld, "verification_bounds": bounds}
         if study.has_comparator:
             names = [*RATES]
         elif study.design == "case-control":

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rocreport.stats.arrays import Floats, Ints, Limits
+from rocreport.stats.arrays import Floats, Ints, Limits, real_sum_by
 from rocreport.stats.counts.proportions import wilson
 
 # A bias of this many standard errors, found about half the time, leaves a 95% interval covering over 92%.
@@ -131,3 +131,46 @@ def could_move_ratio(unverified: int, discordant: int) -> bool:
         True if the unverified are more than one, and more than 0.6 √discordant.
     """
     return unverified > max(1, _TOLERATED_BIAS * discordant**0.5)
+
+
+def two_phase_covariance(
+    cell: Ints,
+    cells: int,
+    amount: Floats,
+    count: Ints,
+    stratum: Ints,
+    verified: Ints,
+    unverified: Ints,
+    cluster: Ints | None,
+) -> Floats:
+    """Covariance of the cells' weighted totals, where the weights come from a cohort's strata (Särndal 1992, ch. 9).
+
+    It holds for any function of the totals that doubling them all leaves unchanged.
+
+    Parameters
+    ----------
+    cell, amount, count
+        Each of a row's `count` participants adds its `amount`, which includes its weight, to one cell.
+    stratum, cluster
+        Of each row. The rows are some or all of the verified, and the others add nothing.
+    verified, unverified
+        The whole cohort's head counts, with a row for each stratum and a column for each cluster.
+
+    Returns
+    -------
+    ndarray
+        A row and a column for each cell: the error of drawing the cohort and of choosing whom to verify, together.
+    """
+    seen, unseen = verified.sum(axis=1), unverified.sum(axis=1)
+    weight = 1 + unseen / np.maximum(seen, 1)
+    by_stratum = real_sum_by(stratum * cells + cell, count * amount, len(seen) * cells).reshape(-1, cells)
+    mean = by_stratum / np.maximum(seen + unseen, 1)[:, None]
+    if cluster is None:
+        # One verified participant shows no spread within their stratum.
+        of_choosing = np.where(seen > 1, unseen * weight / np.maximum(seen - 1, 1), 0)
+        squares = real_sum_by(cell, count * (amount / weight[stratum]) ** 2 * (weight + of_choosing)[stratum], cells)
+        return np.asarray(np.diag(squares) - np.einsum("h,hi,hj->ij", of_choosing * seen, mean, mean))
+    totals = real_sum_by(cluster * cells + cell, count * amount, verified.shape[1] * cells).reshape(-1, cells)
+    totals += np.einsum("hc,hi->ci", unverified - (weight[:, None] - 1) * verified, mean)
+    clusters = np.count_nonzero(verified.sum(axis=0) + unverified.sum(axis=0))
+    return np.asarray(np.einsum("ci,cj->ij", totals, totals) * clusters / max(clusters - 1, 1))

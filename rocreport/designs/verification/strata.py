@@ -15,9 +15,13 @@ from rocreport.core.rules import Scale, has_few_values
 from rocreport.core.scorer import StudyData
 from rocreport.data.cohort import Status, Truth
 from rocreport.designs.clustered.estimator import counting
-from rocreport.designs.verification.formulas import could_move_prevalence, could_move_rates, imbalance
+from rocreport.designs.verification.formulas import (
+    could_move_prevalence,
+    could_move_rates,
+    imbalance,
+    two_phase_covariance,
+)
 from rocreport.designs.verification.left_out import LeftOut
-from rocreport.designs.weighted.formulas import two_phase_covariance
 from rocreport.stats.arrays import Floats, Ints, Mask
 from rocreport.stats.counts.contingency import mean_cluster_size
 from rocreport.stats.estimate import Reason
@@ -60,10 +64,11 @@ class Strata:
 
     @property
     def prevalence(self) -> Fraction | None:
-        strata = [(Fraction(sum(row), sum(row[:-1]) or 1), row) for row in self.totals.sum(axis=2).tolist()]
-        controls, cases = (
-            sum(weight * row[state] for weight, row in strata) for state in (Truth.NEGATIVE, Truth.POSITIVE)
-        )
+        cases = controls = Fraction(0)
+        for by_state in self.totals.sum(axis=2).tolist():
+            weight = Fraction(sum(by_state), sum(by_state[: Truth.UNVERIFIED]) or 1)
+            cases += weight * by_state[Truth.POSITIVE]
+            controls += weight * by_state[Truth.NEGATIVE]
         return Fraction(cases, cases + controls) if cases else None
 
     def covariances(self, rows: Rows, cell: Ints, cells: int, amount: Floats) -> tuple[Floats, Floats]:
@@ -179,7 +184,7 @@ def count_left_out(data: StudyData, left_out: LeftOut) -> int:
 def _with_left_out(test: IndexTest, data: StudyData, left_out: LeftOut) -> Rows:
     """The cohort's rows, and then the others."""
     scorer, others = data.scorers[test.name], left_out.readings[test.name]
-    score = orientation(test) * np.append(scorer.readings.value, scorer.applied_to(others))
+    score = orientation(test) * np.append(scorer.readings.value, scorer.results_of(others))
     truth = np.append(data.cohort.truth, np.full(len(others.status), Truth.UNVERIFIED.value, np.int8))
     return Rows(
         score, np.append(scorer.readings.status, others.status), truth, np.append(data.cohort.count, left_out.count)

@@ -1,18 +1,18 @@
 """What sampling weights mean for the whole study."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
-from rocreport.core.design import AuditColumn, Design, LayeredDesign, SamplePrevalence, share_of_cases
+from rocreport.core.design import AuditColumn, Design, SamplePrevalence, share_of_cases
 from rocreport.core.estimator import Estimator
 from rocreport.core.rows import count_states
 from rocreport.core.scorer import Scorer, StudyData
 from rocreport.data.cohort import Truth
 from rocreport.data.table import DataTable
 from rocreport.designs.weighted.estimator import WithWeights
-from rocreport.designs.weighted.reading import Sampling, read_sampling, refuse_unverified
+from rocreport.designs.weighted.reading import Sampling, is_drawn_by_state, read_sampling, refuse_unverified
 from rocreport.results.designs import DesignSummary, StateWeights, Weights
 from rocreport.results.study import Caveat, CaveatCode, Results
 from rocreport.stats.arrays import Mask, real_sum
@@ -23,7 +23,8 @@ _FEW_EFFECTIVE = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Weighted(LayeredDesign):
+class Weighted(Design):
+    inner: Design = field()
     sampling: Sampling
 
     @classmethod
@@ -39,15 +40,18 @@ class Weighted(LayeredDesign):
     def restrict(self, data: StudyData, entry: Secondary, table: DataTable) -> Design:
         refuse_unverified(data.study, table, data.cohort)
         kept = data.cohort.ledger.kept_from(self.data.cohort.ledger)
-        inner = self.inner.restrict(data, entry, table)
-        return Weighted(inner.data, inner, self.sampling.where(kept))
+        inner, part = self.inner.restrict(data, entry, table), self.sampling.where(kept)
+        # The weights may follow the main analysis's state, and not this one's.
+        by_state = is_drawn_by_state(data.study, part.weight, part.stratum, data.cohort.truth)
+        return Weighted(inner.data, inner, replace(part, by_state=by_state))
 
     def prevalence(self, rows: Mask) -> SamplePrevalence:
-        share = share_of_cases(self.data.cohort, rows * self.sampling.weight)
-        return SamplePrevalence(share, share)
+        return share_of_cases(self.data.cohort, rows * self.sampling.weight)
 
     def summary(self) -> DesignSummary:
-        return replace(super().summary(), weights=self._weights)
+        """A secondary analysis may lack a state."""
+        counts = count_states(self.data.cohort)
+        return replace(super().summary(), weights=self._weights if counts.positive and counts.negative else None)
 
     @cached_property
     def _weights(self) -> Weights:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
 from math import sqrt
-from typing import Any, Protocol, Self
+from typing import Any, Protocol, Self, cast
 
 import numpy as np
 
@@ -105,8 +105,11 @@ class WithWeights(Estimator):
         return WeightedTable(self.cells((positive, negative)), self.counted.table(positive, negative))
 
     def compare_areas(self, pair: Pair) -> ComparisonFields:
+        return self.compare_with(cast(Self, pair.second.estimator), pair)
+
+    def compare_with(self, second: "WithWeights", pair: Pair) -> ComparisonFields:
         # Rows with no state stay, since their weights say how heavy a participant could be.
-        first, second = (each.where(pair.tested) for each in (self, replace(self, rows=pair.second.rows)))
+        first, second = self.where(pair.tested), second.where(pair.tested)
         one, other = first._weighted_area, second._weighted_area
         gap = first._linearised(one.value - other.value, one.influence - other.influence)
         difference, p = area_difference(one, other, gap, self.confidence)
@@ -117,9 +120,9 @@ class WithWeights(Estimator):
         return found | {"z": gap.value / sqrt(gap.covariance.cautious_variance), "p": p}
 
     def compare_rates(self, pair: Pair, place: int, ratios: Mapping[str, CellStatistic] | None) -> ComparisonFields:
-        estimate = partial(self.cells(pair.joint_results(place)).estimate, settings=self.settings)
-        outcomes = self.counted.compare_rates(pair, place, None)
-        return outcomes | {name: estimate(each) for name, each in {**(ratios or {}), **PAIRED_MEASURES}.items()}
+        cells, statistics = self.cells(pair.joint_results(place)), {**(ratios or {}), **PAIRED_MEASURES}
+        weighted = {name: cells.estimate(statistic, self.settings) for name, statistic in statistics.items()}
+        return self.counted.compare_rates(pair, place, None) | weighted
 
     def cells(self, results: Sequence[Mask]) -> WeightedCells:
         """Each of `results` marks the rows with one result."""
@@ -164,8 +167,8 @@ class WithWeights(Estimator):
 
     def _heaviest(self, result: Mask, state: Mask) -> float:
         """Whoever has a result could have had either state, unless the state decided the weight."""
-        could_be = state if self.weights.by_state else result if result.any() else self.rows.usable
-        return float(self.weights.weight[could_be].max(initial=0))
+        with_result = result if result.any() else self.rows.usable
+        return float(self.weights.weight[state if self.weights.by_state else with_result].max(initial=0))
 
     def _degrees_of_freedom(self) -> int | None:
         """The clusters less their strata, and no more than the clusters that hold either state. None without any."""

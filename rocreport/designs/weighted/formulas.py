@@ -1,7 +1,7 @@
 """Curves, areas and tables in which each participant stands for `weight` people.
 
 Sampling weights are given, and weights for verification are estimated. They differ only in the variance of a weighted
-total: `stratified_covariance` for the first and `two_phase_covariance` for the second.
+total: `stratified_covariance` for the first and `two_phase_covariance`, under `verification/`, for the second.
 """
 
 from dataclasses import dataclass
@@ -154,49 +154,6 @@ def stratified_covariance(
         totals = real_sum_by(cluster * cells + cell, count * amount * np.sqrt(factor)[stratum], size).reshape(-1, cells)
         products = np.einsum("ci,cj->ij", totals, totals)
     return np.asarray(products - np.einsum("h,hi,hj->ij", within / np.maximum(units, 1), by_stratum, by_stratum))
-
-
-def two_phase_covariance(
-    cell: Ints,
-    cells: int,
-    amount: Floats,
-    count: Ints,
-    stratum: Ints,
-    verified: Ints,
-    unverified: Ints,
-    cluster: Ints | None,
-) -> Floats:
-    """Covariance of the cells' weighted totals, where the weights come from a cohort's strata (Särndal 1992, ch. 9).
-
-    It holds for any function of the totals that doubling them all leaves unchanged.
-
-    Parameters
-    ----------
-    cell, amount, count
-        Each of a row's `count` participants adds its `amount`, which includes its weight, to one cell.
-    stratum, cluster
-        Of each row. The rows are some or all of the verified, and the others add nothing.
-    verified, unverified
-        The whole cohort's head counts, with a row for each stratum and a column for each cluster.
-
-    Returns
-    -------
-    ndarray
-        A row and a column for each cell: the error of drawing the cohort and of choosing whom to verify, together.
-    """
-    seen, unseen = verified.sum(axis=1), unverified.sum(axis=1)
-    weight = 1 + unseen / np.maximum(seen, 1)
-    by_stratum = real_sum_by(stratum * cells + cell, count * amount, len(seen) * cells).reshape(-1, cells)
-    mean = by_stratum / np.maximum(seen + unseen, 1)[:, None]
-    if cluster is None:
-        # One verified participant shows no spread within their stratum.
-        of_choosing = np.where(seen > 1, unseen * weight / np.maximum(seen - 1, 1), 0)
-        squares = real_sum_by(cell, count * (amount / weight[stratum]) ** 2 * (weight + of_choosing)[stratum], cells)
-        return np.asarray(np.diag(squares) - np.einsum("h,hi,hj->ij", of_choosing * seen, mean, mean))
-    totals = real_sum_by(cluster * cells + cell, count * amount, verified.shape[1] * cells).reshape(-1, cells)
-    totals += np.einsum("hc,hi->ci", unverified - (weight[:, None] - 1) * verified, mean)
-    clusters = np.count_nonzero(verified.sum(axis=0) + unverified.sum(axis=0))
-    return np.asarray(np.einsum("ci,cj->ij", totals, totals) * clusters / max(clusters - 1, 1))
 
 
 def gamma_limits(

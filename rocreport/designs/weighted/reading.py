@@ -81,7 +81,7 @@ def read_sampling(study: StudySettings, table: DataTable, ledger: Ledger, truth:
         unit = "cluster" if dataset.cluster else "participant"
         message = f"This stratum has one {unit}, and so shows no variance. Merge it with a stratum like it."
         raise InputError(table.columns[dataset.strata].only(included).fault(alone, message))
-    by_state = study.design == "case-control" or _follows_state(weight, stratum, truth)
+    by_state = is_drawn_by_state(study, weight, stratum, truth)
     count = ledger.count[included].astype(np.float64)
     people, stood_for = (real_sum_by(stratum, each, len(units)) for each in (count, count * weight))
     return Sampling(weight, stratum, units, people / np.maximum(stood_for, np.maximum(people, 1)), by_state)
@@ -122,8 +122,10 @@ def _clusters_by_stratum(column: DataColumn, dataset: Dataset, stratum: Ints, in
     return np.bincount(of_cluster)
 
 
-def _follows_state(weight: Floats, stratum: Ints, truth: NDArray[np.int8]) -> bool:
-    """Whether cases and controls were evidently drawn apart: they share no stratum, or no range of weights."""
+def is_drawn_by_state(study: StudySettings, weight: Floats, stratum: Ints, truth: NDArray[np.int8]) -> bool:
+    """Whether cases and controls were drawn apart: by design, or they share no stratum or range of weights."""
+    if study.design == "case-control":
+        return True
     cases, controls = truth == Truth.POSITIVE.value, truth == Truth.NEGATIVE.value
     if not (cases.any() and controls.any()):
         return False
