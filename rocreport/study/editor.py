@@ -14,7 +14,7 @@ from functools import reduce
 from operator import getitem
 from typing import Any, Literal, get_args
 
-from ruamel.yaml import YAML, events, tokens
+import yaml
 
 from rocreport.errors import Edit, Fault, InputError, KeyPath, Value, dotted
 from rocreport.study.fields import Shorthand
@@ -79,26 +79,26 @@ class _Text:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        scanned = list(_parser().scan(text))
-        self.dashes = (token.start_mark.index for token in scanned if isinstance(token, tokens.BlockEntryToken))
+        scanned = list(yaml.scan(text, yaml.BaseLoader))
+        self.dashes = (token.start_mark.index for token in scanned if isinstance(token, yaml.BlockEntryToken))
         self.comments = _comments(text, scanned)
         self.anchors: dict[str, KeyPath] = {}
         self.aliases: list[tuple[_Entry, KeyPath]] = []
-        self.events: Iterator[Any] = _parser().parse(text)
-        first = next((event for event in self.events if isinstance(event, events.CollectionStartEvent)), None)
+        self.events: Iterator[Any] = yaml.parse(text, yaml.BaseLoader)
+        first = next((event for event in self.events if isinstance(event, yaml.CollectionStartEvent)), None)
         self.root = self._entry(first, (), None, 0, 0) if first else None
 
     def _entry(self, event: Any, key: KeyPath, parent: _Entry | None, head: int, head_end: int) -> _Entry:
         entry = _Entry(key, parent, head, head_end, event.start_mark.index, event.end_mark.index)
-        if isinstance(event, events.AliasEvent):
+        if isinstance(event, yaml.AliasEvent):
             self.aliases.append((entry, self.anchors[event.anchor]))
         elif event.anchor:
             self.anchors[event.anchor] = key
-        if isinstance(event, events.CollectionStartEvent):
-            entry.kind = "list" if isinstance(event, events.SequenceStartEvent) else "mapping"
+        if isinstance(event, yaml.CollectionStartEvent):
+            entry.kind = "list" if isinstance(event, yaml.SequenceStartEvent) else "mapping"
             entry.is_block = not event.flow_style
             self._read_entries(entry)
-        elif isinstance(event, events.ScalarEvent) and not (event.value or event.style):
+        elif isinstance(event, yaml.ScalarEvent) and not (event.value or event.style):
             colon = re.compile(r"( *:)?( +&\S+)?").match(self.text, head_end)
             entry.kind, entry.start, entry.end = "empty", head_end, colon.end() if colon else head_end
         else:  # a folded text takes in the blank lines after it
@@ -106,13 +106,11 @@ class _Text:
         return entry
 
     def _read_entries(self, parent: _Entry) -> None:
-        while not isinstance(event := next(self.events), events.CollectionEndEvent):
+        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
             part: str | int = len(parent.entries)
             head = head_end = event.start_mark.index
             if parent.kind == "mapping":
                 part, head_end = text_of(event), event.end_mark.index
-                if not event.style and event.value.endswith(":") and self.text[head_end] in ",}":
-                    part, head_end = part[:-1], head_end - 1  # to the loader, {unit:} has an empty key
                 event = next(self.events)
             elif parent.is_block:
                 head = next(self.dashes)
@@ -198,9 +196,7 @@ class _Text:
             at = below.end() if below else last.end
             head = f"{_inline(part)}:" if isinstance(part, str) else "-"
             longer = _Text(f"{self.text[:at]}\n{' ' * column}{head}{self.text[at:]}")
-            return longer.after(
-                Edit("set", (*parent.key, part if isinstance(part, str) else len(parent.entries)), value)
-            )
+            return longer.after(Edit("set", (*parent.key, part), value))
         written = f"{_inline(part)}: {_inline(value)}" if isinstance(part, str) else _inline(value)
         at = last.end if last else parent.end - 1
         return self._splice(parent, at, at, f", {written}" if last else written)
@@ -247,16 +243,10 @@ def _misfit(key: KeyPath, problem: str) -> InputError:
     return InputError(Fault(f"{dotted(key)} {problem}", key=key))
 
 
-def _parser() -> YAML:
-    parser = YAML(typ="safe", pure=True)
-    parser.version = (1, 1)  # as the loader reads it
-    return parser
-
-
 def _comments(text: str, scanned: list[Any]) -> dict[int, str]:
     """By where each starts. A # within a value starts none, except on the line that opens a folded text."""
     letters = list(text)
-    for token in (token for token in scanned if isinstance(token, tokens.ScalarToken)):
+    for token in (token for token in scanned if isinstance(token, yaml.ScalarToken)):
         start, end = token.start_mark.index, token.end_mark.index
         start = text.index("\n", start) if token.style in ("|", ">") else start
         letters[start:end] = text[start:end].replace("#", " ")

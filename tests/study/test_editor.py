@@ -1,7 +1,5 @@
 import random
 import re
-import subprocess
-import sys
 from copy import deepcopy
 from functools import reduce
 from operator import getitem
@@ -186,8 +184,3 @@ def test_any_edits_leave_what_was_set_and_every_comment(seed):
         assert repr(document_of(text)) == repr(document)  # and so in the same order
         assert all(re.search(rf"{re.escape(comment)}\r?$", text, re.MULTILINE) for comment in comments)
         assert text.count("\r") in (0, text.count("\n"))
-
-
-def test_a_build_does_not_import_the_editor():
-    code = "import sys, rocreport.cli.app, rocreport.run, rocreport.data.read; sys.exit('ruamel.yaml' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
