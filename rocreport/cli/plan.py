@@ -39,7 +39,7 @@ def plan(
     from rocreport.errors import Fault, InputError
     from rocreport.report.wording import plan_sentence
     from rocreport.study.load import validated
-    from rocreport.study.model import Analysis
+    from rocreport.study.model import AnalysisSettings
     from rocreport.study.planning import SampleSize
 
     given = {key: value for key, value in context.params.items() if value is not None and key != "exact"}
@@ -61,7 +61,7 @@ def plan(
     levels = {inputs.confidence} if inputs.half_width else set()
     if inputs.min_sensitivity or inputs.min_specificity or inputs.auc:
         levels.add(1 - 2 * inputs.alpha / inputs.sides)
-    if len(levels) == 1 and (level := levels.pop()) != Analysis().confidence:
+    if len(levels) == 1 and (level := levels.pop()) != AnalysisSettings().confidence:
         settings.append(f"confidence: {level}")
     if settings:
         say(f"analysis: {{{', '.join(settings)}}}")

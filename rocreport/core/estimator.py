@@ -22,7 +22,7 @@ from rocreport.stats.auc.differences import SizedArea
 from rocreport.stats.counts.contingency import CellStatistic
 from rocreport.stats.estimate import Estimate, Reason
 from rocreport.stats.roc.curve import RocCurve, Sample
-from rocreport.study.model import Analysis
+from rocreport.study.model import AnalysisSettings
 
 if TYPE_CHECKING:
     from rocreport.core.pairs import Pair
@@ -104,7 +104,7 @@ class Estimator(ABC):
     """One test's rows, and how to estimate from them. `fitting` is the scorer's."""
 
     rows: Rows
-    settings: Analysis
+    settings: AnalysisSettings
     fitting: float
 
     omitted: ClassVar[frozenset[Output]] = frozenset()

@@ -21,7 +21,7 @@ from rocreport.stats.resampling.resampled_limits import AreaRange, partial_area_
 from rocreport.stats.roc.area import partial_area
 from rocreport.stats.roc.choice import choose_again
 from rocreport.stats.roc.curve import RocCurve
-from rocreport.study.model import Analysis
+from rocreport.study.model import AnalysisSettings
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,14 @@ class Resampled:
     withheld: Reason | None = None
 
 
-def partial_range(settings: Analysis) -> AreaRange | None:
+def partial_range(settings: AnalysisSettings) -> AreaRange | None:
     asked = settings.partial_auc
     if asked is None or (ends := asked.specificity or asked.sensitivity) is None:
         return None
     return "specificity" if asked.specificity else "sensitivity", float(min(ends)), float(max(ends))
 
 
-def _area_statistics(settings: Analysis, curve: RocCurve) -> dict[str, Statistic]:
+def _area_statistics(settings: AnalysisSettings, curve: RocCurve) -> dict[str, Statistic]:
     statistics: dict[str, Statistic] = {}
     if settings.auc_interval == "bootstrap":
         statistics["auc"] = partial(_resampled_auc, curve.vertices())

@@ -308,7 +308,7 @@ class Margins(Settings):
 Rates = Annotated[tuple[Probability, ...], Field(max_length=limits.CUTOFFS), AfterValidator(ascending), ONE_OR_MORE]
 
 
-class Analysis(Settings):
+class AnalysisSettings(Settings):
     confidence: Annotated[Probability, AfterValidator(confidence_level)] = Decimal("0.95")
     """Confidence level of every interval."""
     resamples: int = Field(2000, ge=limits.FEWEST_RESAMPLES, le=limits.RESAMPLES)
@@ -443,7 +443,7 @@ class StudySettings(Settings):
     """Rows held out. Everything is estimated on the other rows, and the printed rules are judged on these."""
     secondary: Annotated[tuple[Secondary, ...], Field(max_length=limits.SECONDARY), ONE_OR_MORE] = ()
     """Further analyses, which are reported beside the main one."""
-    analysis: Analysis = Field(default_factory=Analysis)
+    analysis: AnalysisSettings = Field(default_factory=AnalysisSettings)
     """Statistical settings."""
     stard: Stard = Field(default_factory=Stard)
     """The authors' text for the STARD checklist."""

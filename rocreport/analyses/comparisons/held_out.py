@@ -14,7 +14,7 @@ from rocreport.stats.auc import differences
 from rocreport.stats.auc.delong import Covariance
 from rocreport.stats.distributions import critical_value
 from rocreport.stats.estimate import Estimate, Reason
-from rocreport.study.model import Analysis
+from rocreport.study.model import AnalysisSettings
 
 Evaluator = Callable[[PreparedTest], Evaluation]
 
@@ -78,7 +78,7 @@ def _compare_sets(sets: Sequence[PreparedTest]) -> Iterator[SetComparison]:
 
 
 def unpaired_difference(
-    first: AucEstimates, second: AucEstimates, settings: Analysis
+    first: AucEstimates, second: AucEstimates, settings: AnalysisSettings
 ) -> tuple[Estimate, float | Reason]:
     """A difference of two AUCs in independent rows, and its P value."""
     value, one, other = first.value - second.value, first.covariance, second.covariance

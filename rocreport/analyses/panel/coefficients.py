@@ -19,7 +19,7 @@ from rocreport.stats.distributions import critical_value
 from rocreport.stats.estimate import Estimate, Method, Reason, transformed
 from rocreport.stats.regression.internal_validation import harrell_optimism
 from rocreport.stats.regression.panel import FittedPanel
-from rocreport.study.model import Analysis
+from rocreport.study.model import AnalysisSettings
 
 _FEWEST_PER_TERM = 10
 _GREATEST_EXPONENT = -log(float_info.min)
@@ -94,7 +94,7 @@ def model_of(scorer: Scorer, cohort: Cohort) -> Model | None:
     )
 
 
-def _harrell(panel: FittedPanel, settings: Analysis) -> tuple[float | Reason, int]:
+def _harrell(panel: FittedPanel, settings: AnalysisSettings) -> tuple[float | Reason, int]:
     """The corrected AUC and its resamples. Most of a few clusters are in every resample, so it would stay too high."""
     if panel.is_by_cluster:
         return Reason.ONE_CLUSTER, 0

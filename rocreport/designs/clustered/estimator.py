@@ -23,14 +23,14 @@ from rocreport.stats.counts.contingency import CellStatistic
 from rocreport.stats.distributions import critical_value
 from rocreport.stats.estimate import Estimate, Method, Reason
 from rocreport.stats.roc.curve import sum_by
-from rocreport.study.model import Analysis
+from rocreport.study.model import AnalysisSettings
 
 # With fewer, the extreme results that a partial area rests on can all lie in one or two clusters.
 _MANY_CLUSTERS = 30
 _BOUNDLESS = 1e6
 
 
-def counting(rows: Rows, settings: Analysis, fitting: float) -> Counted:
+def counting(rows: Rows, settings: AnalysisSettings, fitting: float) -> Counted:
     """The estimator that takes these rows as they are, for a design that is laid over it."""
     return (Counted if rows.cluster is None else InClusters)(rows, settings, fitting)
 

@@ -14,7 +14,7 @@ from rocreport.stats.counts.contingency import CellStatistic, jeffreys_limits, k
 from rocreport.stats.distributions import critical_value
 from rocreport.stats.estimate import Estimate, Method, Reason
 from rocreport.stats.resampling.streams import stream
-from rocreport.study.model import Analysis
+from rocreport.study.model import AnalysisSettings
 
 
 def _paired_difference(first_only: Any, second_only: Any, agreeing: Any) -> Any:
@@ -29,7 +29,7 @@ class Intervals:
     `fitting` is what fitting a model to these rows adds to every variance, as a share of it.
     """
 
-    settings: Analysis
+    settings: AnalysisSettings
     fitting: float = 0.0
     withheld: Reason | None = None
 

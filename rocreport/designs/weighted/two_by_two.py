@@ -17,7 +17,7 @@ from rocreport.stats.distributions import critical_value
 from rocreport.stats.estimate import Estimate, Method, Reason
 from rocreport.stats.resampling.streams import stream
 from rocreport.stats.roc.precision import f1_at
-from rocreport.study.model import Analysis
+from rocreport.study.model import AnalysisSettings
 
 # Strata can fix a figure by design, such as the prevalence. Its variance is then taken as this small, and not as 0.
 _LEAST_EFFECT = 1e-6
@@ -70,7 +70,7 @@ class WeightedCells:
         # A few clusters that happen to agree do not make an estimate more precise.
         return variance**0.5, max(variance / from_weights, independent / from_weights, _LEAST_EFFECT)
 
-    def estimate(self, statistic: CellStatistic, settings: Analysis) -> Estimate | None:
+    def estimate(self, statistic: CellStatistic, settings: AnalysisSettings) -> Estimate | None:
         """Multiplying the variance by (t/z)² is the same as using t (Korn and Graubard 1998)."""
         if (value := value_of(statistic, self.totals)) is None:
             return None

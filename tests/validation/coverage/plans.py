@@ -10,7 +10,7 @@ from rocreport.analyses.planning import plan
 from rocreport.designs.independent.intervals import Intervals
 from rocreport.stats.roc.area import mann_whitney_p
 from rocreport.stats.roc.curve import Sample, roc_curve
-from rocreport.study.model import Analysis
+from rocreport.study.model import AnalysisSettings
 from rocreport.study.planning import SampleSize
 from tests.validation.coverage.areas import TWO_TESTS
 from tests.validation.coverage.populations import correlated, population, states
@@ -47,7 +47,7 @@ def goals(rates, recruitment, interval, rng):
         key: value for name, pair in rates.items() for key, value in zip((name, f"min_{name}"), pair, strict=True)
     }
     is_case = _recruited(_planned(interval, **inputs, **recruitment), recruitment, rng)
-    intervals, met = Intervals(Analysis(proportion_interval=interval)), []
+    intervals, met = Intervals(AnalysisSettings(proportion_interval=interval)), []
     for name, (rate, goal) in rates.items():
         size = (is_case == (name == "sensitivity")).sum()
         right = rng.binomial(size, rate, 1)

@@ -12,9 +12,9 @@ from rocreport.designs.independent.design import Counted, Independent
 from rocreport.designs.verification.design import Verification
 from rocreport.designs.weighted.design import Weighted
 from rocreport.study.load import study_from_mapping
-from rocreport.study.model import Analysis
+from rocreport.study.model import AnalysisSettings
 
-_DEFAULTS = Analysis()
+_DEFAULTS = AnalysisSettings()
 
 
 def study_of(tests=1, cutoffs=(0,), clustered=False, comparator=False, **sections):
