@@ -15,7 +15,7 @@ from rocreport.results.participants import HeadCounts, IndeterminateRate
 from rocreport.stats.auc.subgroup_areas import AreaTest
 from rocreport.stats.estimate import Estimate, Method, Reason
 from rocreport.stats.roc.curve import RocCurve
-from rocreport.study.index_tests import Kind
+from rocreport.study.index_tests import IndexTestKind
 
 Basis = Literal["verification", "sampling", "fitting"]
 # What results.json has of each level of a subgroup.
@@ -123,7 +123,7 @@ class Evaluation:
     name: str
     label: str
     unit: str
-    kind: Kind
+    kind: IndexTestKind
     direction: str | None
 
     counts: HeadCounts

@@ -13,7 +13,7 @@ from rocreport.study import limits
 from rocreport.study.fields import Name, no_longer_than, typed_number
 from rocreport.study.spelling import label_key, plain_signs, quoted, suggestion
 
-Kind = Literal["number", "yes or no", "label", "any"]
+ValueKind = Literal["number", "yes or no", "label", "any"]
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 
 _TOKEN = re.compile(
@@ -61,7 +61,7 @@ class Node:
     """
 
     operation: str
-    kind: Kind
+    kind: ValueKind
     start: int
     end: int
     operands: tuple["Node", ...] = ()
@@ -275,7 +275,7 @@ class _Parser:
         return self._operation(name, place, operands)
 
     def _operation(self, name: str, place: tuple[int, int], operands: tuple[Node, ...]) -> Node:
-        kind: Kind = "yes or no" if name in (*COMPARISONS, "and", "or", "not", "missing") else "number"
+        kind: ValueKind = "yes or no" if name in (*COMPARISONS, "and", "or", "not", "missing") else "number"
         if name in ("days", "years"):
             for operand in operands:
                 if operand.operation not in ("column", "label"):

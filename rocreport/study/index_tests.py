@@ -29,7 +29,7 @@ from rocreport.study.fields import (
 )
 from rocreport.study.spelling import label_key, name_key, quoted
 
-Kind = Literal["numeric", "ordinal", "binary", "curve"]
+IndexTestKind = Literal["numeric", "ordinal", "binary", "curve"]
 PredictorForm = Literal["categories", "linear"]
 _PERCENTAGE = re.compile(r"([<>=≤≥ ]*)(\d+\.?\d*|\.\d+)\s*%")
 
@@ -109,7 +109,7 @@ class FormulaCutoff(Settings):
     """As for a single cut-off."""
 
 
-Cutoff = Annotated[
+CutoffEntry = Annotated[
     _PlainCutoff
     | Annotated[TypedCutoff, Tag("<value>")]
     | Annotated[GroupCutoffs, Tag("<groups>")]
@@ -119,9 +119,9 @@ Cutoff = Annotated[
 
 
 class ZoneCutoffs(Settings):
-    rule_out: Cutoff
+    rule_out: CutoffEntry
     """A result that is negative at this cut-off, or criterion, rules the condition out."""
-    rule_in: Cutoff
+    rule_in: CutoffEntry
     """A result that is positive at this one rules it in. The rest are the grey zone."""
 
 
@@ -165,7 +165,7 @@ class IndexTest(Settings):
     """Values that mean "no usable result"."""
     curve: CurveColumns | None = None
     """The file holds the points of a curve and no participants. `column` then holds the threshold."""
-    cutoffs: Annotated[tuple[Cutoff, ...], Field(max_length=limits.CUTOFFS), ONE_OR_MORE] = ()
+    cutoffs: Annotated[tuple[CutoffEntry, ...], Field(max_length=limits.CUTOFFS), ONE_OR_MORE] = ()
     """A number or level, a rule such as `"> 0.5"`, `{value: 0.5, prespecified: true}`, `youden`, `closest`, `cost`,
     `{min_sensitivity: 0.95}` or `{min_specificity: 0.9}`; `{by, values}` for a cut-off in each group; or `{formula}`.
     The first is primary. Default: `youden`, `closest`, then `cost` where costs are given."""
@@ -203,7 +203,7 @@ class IndexTest(Settings):
                 faults.append(Fault(f"{quoted(typed)} under {key[0]} {problem}", key=key))
                 return typed
 
-        def cutoff(entry: Cutoff, key: KeyPath) -> Cutoff:
+        def cutoff(entry: CutoffEntry, key: KeyPath) -> CutoffEntry:
             if isinstance(entry, TypedCutoff):
                 return entry.model_copy(update={"value": text(scale.spelt_rule, entry.value, key)})
             if isinstance(entry, GroupCutoffs):
@@ -242,7 +242,7 @@ class IndexTest(Settings):
         return self.model or (self.column,)
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> IndexTestKind:
         if self.curve:
             return "curve"
         return "binary" if self.positive else "ordinal" if self.levels else "numeric"
@@ -265,7 +265,7 @@ class IndexTest(Settings):
         listed = (self._request(entry, ("cutoffs", index)) for index, entry in enumerate(self.cutoffs))
         return (*zones, *listed) or tuple(map(CutoffRequest, defaults))
 
-    def _request(self, entry: Cutoff, key: KeyPath) -> CutoffRequest:
+    def _request(self, entry: CutoffEntry, key: KeyPath) -> CutoffRequest:
         if isinstance(entry, str | Minimum):
             return replace(self._scale.request(entry) if isinstance(entry, str) else entry.request, key=key)
         if isinstance(entry, TypedCutoff):

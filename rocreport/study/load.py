@@ -16,7 +16,7 @@ from rocreport.study.messages import faults_of
 from rocreport.study.model import StudySettings
 from rocreport.study.syntax import read_yaml
 
-Model = TypeVar("Model", bound=BaseModel)
+_SettingsT = TypeVar("_SettingsT", bound=BaseModel)
 _START_ONE = "A study file has the keys dataset, state and tests. `rocreport init DATA` drafts one."
 # No Western language has such words, and Cyrillic or Chinese text that is read as Windows-1252 has little else.
 # The last is one Chinese character in GBK, as a label for male or female is.
@@ -98,7 +98,7 @@ def study_text(content: bytes, name: str) -> tuple[str, str]:
     return decoded
 
 
-def validated(model: type[Model], document: Any) -> Model:
+def validated(model: type[_SettingsT], document: Any) -> _SettingsT:
     try:
         return model.model_validate(document)
     except ValidationError as error:

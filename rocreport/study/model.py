@@ -14,13 +14,13 @@ from rocreport.study.fields import (
     ONE_OR_MORE,
     Encoding,
     FilePath,
+    FilledLabel,
+    FiniteDecimal,
     Label,
     Labels,
     Name,
-    Number,
     Probability,
     Range,
-    Reason,
     Settings,
     Shorthand,
     SomeLabels,
@@ -83,7 +83,7 @@ class Dataset(Settings):
     """A year of two digits is the first such year from this one on: with 1930, `21` is 2021 and `45` is 1945."""
     missing: Labels = ()
     """Missing-value codes beyond blank, `NA`, `N/A`, `NaN`, `NULL`, `.` and spreadsheet errors."""
-    real_values: Annotated[tuple[Number, ...], Field(max_length=limits.CUTOFFS), ONE_OR_MORE] = ()
+    real_values: Annotated[tuple[FiniteDecimal, ...], Field(max_length=limits.CUTOFFS), ONE_OR_MORE] = ()
     """Values such as 999 that look like codes for a missing value, and are results."""
     repeats: Annotated[Literal["people"], KEYWORD] | None = None
     """`people` confirms that rows which share an identifier, or have two as alike as `007` and `7`, are different
@@ -150,11 +150,11 @@ class Exclusion(Settings):
     """Column to look at."""
     values: Labels = ()
     """Exclude rows that hold one of these. `""` stands for a missing value."""
-    below: Number | None = None
+    below: FiniteDecimal | None = None
     """Exclude rows below this number."""
-    above: Number | None = None
+    above: FiniteDecimal | None = None
     """Exclude rows above this number."""
-    reason: Reason
+    reason: FilledLabel
     """Printed in the flow diagram."""
     none: bool = False
     """`true` confirms that no row meets this exclusion. Without it, that is taken for a mistake and refused."""
@@ -169,7 +169,7 @@ class Exclusion(Settings):
 
 
 Breaks = Annotated[
-    tuple[Number, ...], Field(max_length=limits.SUBGROUP_LEVELS - 1), AfterValidator(ascending), ONE_OR_MORE
+    tuple[FiniteDecimal, ...], Field(max_length=limits.SUBGROUP_LEVELS - 1), AfterValidator(ascending), ONE_OR_MORE
 ]
 
 
@@ -232,13 +232,13 @@ class Secondary(Settings):
 
 
 class Outcomes(Settings):
-    false_negative: Number
+    false_negative: FiniteDecimal
     """Of missing someone who has the condition."""
-    false_positive: Number
+    false_positive: FiniteDecimal
     """Of a false alarm."""
-    true_positive: Number = Decimal(0)
+    true_positive: FiniteDecimal = Decimal(0)
     """Of a correct positive result."""
-    true_negative: Number = Decimal(0)
+    true_negative: FiniteDecimal = Decimal(0)
     """Of a correct negative result."""
     unit: Unit = ""
     """Printed after each amount."""
@@ -305,7 +305,9 @@ class Margins(Settings):
     """How much lower its specificity may be."""
 
 
-Rates = Annotated[tuple[Probability, ...], Field(max_length=limits.CUTOFFS), AfterValidator(ascending), ONE_OR_MORE]
+Probabilities = Annotated[
+    tuple[Probability, ...], Field(max_length=limits.CUTOFFS), AfterValidator(ascending), ONE_OR_MORE
+]
 
 
 class AnalysisSettings(Settings):
@@ -335,11 +337,11 @@ class AnalysisSettings(Settings):
     """The test that the others are compared with. Default: every pair is compared."""
     decision_curve: bool = False
     """`true` draws the decision curve even in the standard report, and where no costs are given."""
-    risk_thresholds: Rates = ()
+    risk_thresholds: Probabilities = ()
     """The risks at which to tabulate the net benefit of a `model` or `probability`. Default: 5, 10, 20, 30 and 50%."""
-    at_specificity: Rates = ()
+    at_specificity: Probabilities = ()
     """Specificities, such as `0.9`, at which to give each test's sensitivity and to compare the tests."""
-    at_sensitivity: Rates = ()
+    at_sensitivity: Probabilities = ()
     """Sensitivities at which to give each test's specificity and to compare the tests."""
     prevalences: Annotated[tuple[Probability, ...], Field(max_length=limits.PREVALENCES), ONE_OR_MORE] = ()
     """Where to tabulate the predictive values. Default: 1%, 5%, 10%, 25% and 50%."""

@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from rocreport.study.fields import Number, Probability, Settings
+from rocreport.study.fields import FiniteDecimal, Probability, Settings
 
 # Past these, a study needs a million participants or more, and their exact power is slow to work out.
 _FINEST = Decimal("0.0001")
@@ -30,11 +30,11 @@ class SampleSize(Settings):
     """The value that the AUC must be told apart from."""
     second_auc: Probability | None = None
     """Expected AUC of a second test in the same participants. Needs `correlation`."""
-    correlation: Number | None = Field(None, ge=0, lt=1)
+    correlation: FiniteDecimal | None = Field(None, ge=0, lt=1)
     """Correlation between the two estimated AUCs. 0 is the cautious choice."""
     prevalence: Probability | None = None
     """Expected share of participants with the condition."""
-    controls_per_case: Number | None = Field(None, gt=0, le=10_000)
+    controls_per_case: FiniteDecimal | None = Field(None, gt=0, le=10_000)
     """In place of `prevalence`, where the two groups are recruited apart."""
     confidence: Probability = Decimal("0.95")
     """Confidence level for `half_width`."""

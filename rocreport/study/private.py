@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from rocreport.study.index_tests import FormulaCutoff, IndexTest
 from rocreport.study.model import StudySettings
 
-Section = TypeVar("Section", bound=BaseModel)
+_SettingsT = TypeVar("_SettingsT", bound=BaseModel)
 
 # These name files, and so folders and users. They say where the inputs lie, and are no part of a report's identity.
 PATHS = {"dataset": ("path",), "report": ("templates", "fonts")}
@@ -52,7 +52,7 @@ def _without_formulas(test: IndexTest) -> IndexTest:
     return test.model_copy(update={"cutoffs": tuple(map(hidden, test.cutoffs)), "zones": zones})
 
 
-def _emptied(section: Section, keys: tuple[str, ...]) -> Section:
+def _emptied(section: _SettingsT, keys: tuple[str, ...]) -> _SettingsT:
     return section.model_copy(update={key: _empty(getattr(section, key)) for key in keys})
 
 

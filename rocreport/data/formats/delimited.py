@@ -36,7 +36,7 @@ from rocreport.study.spelling import label_key, quoted, tidy
 _UNCLOSED = 'A quote (") opened in this row is not closed at the end of its value. Close it or remove it.'
 _LINE_END = re.compile(r"\r\n?|\n")
 _END_OF_FILE = "\x1a"  # as DOS wrote it
-Rows = list[list[str]]
+TextRows = list[list[str]]
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "vertical bar", " ": "space"}
 _WHOLE, _FRACTION = re.compile(r"[<>≤≥=+−-]* ?[\d.]+"), re.compile(r"\d[\d.]*([eE][+-]?\d+| ?%)?")
 _DECIMAL = re.compile(r"-?\d*[.,]\d+")
@@ -123,7 +123,7 @@ def _candidates(lines: list[str], separator: str, origin: Origin) -> Iterator[He
 
 def _with_row_names(content: bytes, separator: str, header: Header, request: Request) -> Header:
     """The header, with a gap at its start where the rows start with a name that it lacks."""
-    rows, lines = next(_blocks(content, separator, header), (Rows(), np.empty(0, np.int64)))
+    rows, lines = next(_blocks(content, separator, header), (TextRows(), np.empty(0, np.int64)))
     rows, lines = RowFilter(header, request).skip(rows, lines)
     if not rows:
         return header
@@ -133,7 +133,9 @@ def _with_row_names(content: bytes, separator: str, header: Header, request: Req
     return header
 
 
-def _data_rows(content: bytes, separator: str, header: Header, row_filter: RowFilter) -> Iterator[tuple[Rows, Ints]]:
+def _data_rows(
+    content: bytes, separator: str, header: Header, row_filter: RowFilter
+) -> Iterator[tuple[TextRows, Ints]]:
     """Blocks of rows that are as wide as the header and not skipped, with the line on which each starts."""
     total, last_line, short_lines = 0, 0, []
     for block, block_lines in _blocks(content, separator, header):
@@ -150,12 +152,12 @@ def _data_rows(content: bytes, separator: str, header: Header, row_filter: RowFi
         raise InputError(Fault(message, header.origin.at(last_line)))
 
 
-def _blocks(content: bytes, separator: str, header: Header) -> Iterator[tuple[Rows, Ints]]:
+def _blocks(content: bytes, separator: str, header: Header) -> Iterator[tuple[TextRows, Ints]]:
     """The rows below the header that are not empty, with the line on which each starts."""
     source = islice(_lines(content), header.end, None)
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
     while True:
-        first, rows = header.end + reader.line_num + 1, Rows()
+        first, rows = header.end + reader.line_num + 1, TextRows()
         try:
             rows.extend(islice(reader, ROWS_AT_ONCE))
         except csv.Error:
@@ -186,14 +188,14 @@ def _swallows_rows(row: Sequence[str], separator: str) -> bool:
     return False
 
 
-def _without_empty(rows: Rows, lines: Ints) -> tuple[Rows, Ints]:
+def _without_empty(rows: TextRows, lines: Ints) -> tuple[TextRows, Ints]:
     if all(rows) and all(map(str.strip, map(itemgetter(0), rows))) and rows[-1] != [_END_OF_FILE]:
         return rows, lines
     filled = [bool("".join(row).strip().strip(_END_OF_FILE)) for row in rows]
     return list(compress(rows, filled)), lines[filled]
 
 
-def _has_row_names(rows: Rows, lines: tuple[str, str], header: Header, separator: str, request: Request) -> bool:
+def _has_row_names(rows: TextRows, lines: tuple[str, str], header: Header, separator: str, request: Request) -> bool:
     """R's `write.table` starts each row with its name, and gives that column no heading.
 
     `rows` are the first rows of data, and `lines` the header and the first of them as they are written. Such a file
@@ -229,7 +231,7 @@ def _has_row_names(rows: Rows, lines: tuple[str, str], header: Header, separator
     raise InputError(Fault(message, header.origin.at(header.end + 1)))
 
 
-def _may_be_row_names(rows: Rows, header: Header, quoted_line: str) -> bool:
+def _may_be_row_names(rows: TextRows, header: Header, quoted_line: str) -> bool:
     """Whether the first values could be something other than the column that the header names first."""
     first, second = ([row[position] for row in rows] for position in (0, 1))
     is_partly_quoted = 0 < quoted_line.count('"') < 2 * len(header.names)
@@ -243,7 +245,7 @@ def _may_be_row_names(rows: Rows, header: Header, quoted_line: str) -> bool:
     return is_grouped and not any(map(_DECIMAL.fullmatch, second))
 
 
-def _holds_the_states(rows: Rows, header: Header, request: Request, shift: int) -> bool:
+def _holds_the_states(rows: TextRows, header: Header, request: Request, shift: int) -> bool:
     """Whether the state's column, or the one `shift` further on, has a few values, and one that the study names."""
     if not request.columns:
         return False
@@ -255,7 +257,7 @@ def _holds_the_states(rows: Rows, header: Header, request: Request, shift: int) 
     return bool(values & named or may_come_later) and len(values - named) <= min(_MOST_STATES, len(rows) // 2)
 
 
-def _fit_to_header(rows: Rows, lines: Ints, header: Header, separator: str) -> list[int]:
+def _fit_to_header(rows: TextRows, lines: Ints, header: Header, separator: str) -> list[int]:
     """Pads short rows, since many programs leave out the empty cells at the end, and returns their lines."""
     width, named = len(header.names), max(header.filled) + 1
     faults = _split_values(rows, lines, header, separator) if width > named else []
@@ -278,7 +280,7 @@ def _fit_to_header(rows: Rows, lines: Ints, header: Header, separator: str) -> l
     return short_lines
 
 
-def _split_values(rows: Rows, lines: Ints, header: Header, separator: str) -> list[Fault]:
+def _split_values(rows: TextRows, lines: Ints, header: Header, separator: str) -> list[Fault]:
     """A separator that ends the header leaves room for a split value to spill into. A remark may stand there too."""
     named = max(header.filled) + 1
     spilling = [at for at, row in enumerate(rows) if named < len(row) <= len(header.names) and row[named].strip()]

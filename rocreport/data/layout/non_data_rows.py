@@ -21,8 +21,8 @@ from rocreport.stats.arrays import Ints
 from rocreport.study import limits
 from rocreport.study.spelling import label_key, name_key, quoted
 
-Row = Sequence[object]
-SomeRow = TypeVar("SomeRow", bound=Row)
+RawRow = Sequence[object]
+_RawRowT = TypeVar("_RawRowT", bound=RawRow)
 _REMARK = r" ?([(±:].*)?"
 _TOTAL = re.compile(rf"((\w+ |sub)?totals?|sum|summe|gesamt){_REMARK}", re.IGNORECASE)
 _STATISTIC = re.compile(
@@ -85,7 +85,7 @@ class RowFilter:
         self.skipped: dict[int, str] = {}
         self.finder = _NonDataFinder(header, request, request.columns) if request.columns else None
 
-    def skip(self, rows: list[SomeRow], numbers: Ints) -> tuple[list[SomeRow], Ints]:
+    def skip(self, rows: list[_RawRowT], numbers: Ints) -> tuple[list[_RawRowT], Ints]:
         if not self.dataset.skip_rows:
             return rows, numbers
         skipped = np.isin(numbers, self.dataset.skip_rows)
@@ -93,7 +93,7 @@ class RowFilter:
             self.skipped[int(numbers[at])] = ", ".join(filter(None, map(_text, rows[at])))
         return list(compress(rows, (~skipped).tolist())), numbers[~skipped]
 
-    def inspect(self, rows: Sequence[Row], numbers: Ints) -> None:
+    def inspect(self, rows: Sequence[RawRow], numbers: Ints) -> None:
         """The rows are as wide as the header, and none is empty."""
         if self.finder and rows:
             self.finder.inspect(rows, numbers)
@@ -164,13 +164,13 @@ class _NonDataFinder:
         named = header.filled
         edge = next(position for position in count(max(self.roles)) if position not in named)
         self.named = sorted(position for position in named if position < edge)
-        self.usual: list[Row] = []
+        self.usual: list[RawRow] = []
         self.samples: dict[int, _UsualCells] = {}
         self.found: dict[int, str] = {}
         self.suspects: dict[int, Suspect] = {}
-        self.last: list[tuple[int, Row, bool]] = []
+        self.last: list[tuple[int, RawRow, bool]] = []
 
-    def inspect(self, rows: Sequence[Row], numbers: Ints) -> None:
+    def inspect(self, rows: Sequence[RawRow], numbers: Ints) -> None:
         states = Counter(map(itemgetter(self.state), rows))
         if self.by_identifier:
             words = _without_digits(states)
@@ -229,10 +229,10 @@ class _NonDataFinder:
                 )
         return self.found
 
-    def _repeats_header(self, row: Row) -> bool:
+    def _repeats_header(self, row: RawRow) -> bool:
         return not Header(list(map(cell_text, row)), self.header.origin).absent(self.request.columns)
 
-    def _unusual(self, rows: Sequence[Row], numbers: list[int], odd: set[object]) -> Iterator[tuple[Row, int]]:
+    def _unusual(self, rows: Sequence[RawRow], numbers: list[int], odd: set[object]) -> Iterator[tuple[RawRow, int]]:
         """The rows with an odd state. Half a study may be unverified, so those that start as usual are passed over."""
         at = int(self.state == 0 and len(self.header.names) > 1)
         blank = {state for state in odd if is_usual_missing(name_key(cell_text(state)))}
@@ -243,7 +243,7 @@ class _NonDataFinder:
                 if not (state in blank and start[-1:].isalnum() and start.strip(_NUMERALS) in stems):
                     yield row, number
 
-    def _inspect_start(self, rows: Sequence[Row], numbers: list[int], odd: set[object]) -> None:
+    def _inspect_start(self, rows: Sequence[RawRow], numbers: list[int], odd: set[object]) -> None:
         for row, number in zip(rows[:EDGE_ROWS], numbers, strict=False):
             if row[self.state] not in odd:
                 return
@@ -268,12 +268,12 @@ class _NonDataFinder:
         """Whether the study says what this value means, or it is a usual way to write a missing one."""
         return is_usual_missing(name_key(cell)) or label_key(cell) in self.request.labels(self.header.names[position])
 
-    def _lacks_identifier(self, row: Row) -> bool:
+    def _lacks_identifier(self, row: RawRow) -> bool:
         """Whether its first column is blank, where every usual row has an identifier."""
         first, usual = self.named[0], self._sample(self.named[0])
         return first not in self.measured and not _text(row[first]) and usual.are_identifiers and all(usual.cells)
 
-    def _subheading(self, row: Row) -> str:
+    def _subheading(self, row: RawRow) -> str:
         """A word that shows this row to belong to the header, where none of its cells is like a participant's."""
         cells = {at: cell for at in self.named if not is_usual_missing(name_key(cell := _text(row[at])))}
         if len(self._sample(self.state).keys) < 2:
@@ -287,7 +287,7 @@ class _NonDataFinder:
         )
         return next(words, "")
 
-    def _remark(self, row: Row, at: int, first: str) -> str:
+    def _remark(self, row: RawRow, at: int, first: str) -> str:
         """What to say of a row that calls itself a total, or is a note. A cell like the usual ones is neither."""
         role = self.roles.get(at, ())
         if _is_declared(role):
@@ -310,7 +310,7 @@ class _NonDataFinder:
             return Caption.WORD_AMONG_IDENTIFIERS
         return Caption.NEW_LABEL if 2 * len(usual.letters) <= len(usual.filled) else Caption.NONE
 
-    def _suspect(self, number: int, row: Row) -> None:
+    def _suspect(self, number: int, row: RawRow) -> None:
         caption = max(
             self._caption(*_first_cell(row)), Caption.NEW_LABEL if self._lacks_identifier(row) else Caption.NONE
         )
@@ -322,7 +322,7 @@ class _NonDataFinder:
         if caption or stands_out:
             self.suspects[number] = Suspect(number, caption, stands_out)
 
-    def _has_a_result(self, row: Row) -> bool:
+    def _has_a_result(self, row: RawRow) -> bool:
         """Whether it has a state or a result that other rows have too, or that the study names."""
         cells = {at: _text(row[at]) for at in self.measured if _is_result(self.roles[at])}
         return any(
@@ -331,7 +331,7 @@ class _NonDataFinder:
             if not is_usual_missing(name_key(cell))
         )
 
-    def _signs_of_a_person(self, row: Row) -> Iterator[bool]:
+    def _signs_of_a_person(self, row: RawRow) -> Iterator[bool]:
         """An identifier like the others, or a label that they have too."""
         at, first = _first_cell(row)
         usual = self._sample(at)
@@ -349,7 +349,7 @@ def _text(cell: object) -> str:
     return cell_text(cell).strip()
 
 
-def _first_cell(row: Row) -> tuple[int, str]:
+def _first_cell(row: RawRow) -> tuple[int, str]:
     return next(((at, text) for at, cell in enumerate(row) if (text := _text(cell))), (0, ""))
 
 
