@@ -9,14 +9,15 @@ from rocreport import studies
 from rocreport.build.check import Checked, check_study
 from rocreport.build.inputs import read_file
 from rocreport.cli.flags import Flags, draft_from
-from rocreport.cli.prompts import ask_sheet, ask_the_rest
+from rocreport.cli.prompts import ask_cure, ask_sheet, ask_the_rest
 from rocreport.cli.terminal import command_for, say, section
 from rocreport.data.layout.header import Header
 from rocreport.data.survey import Survey, survey_file
 from rocreport.drafting.draft import Draft
-from rocreport.drafting.interview import reopen_verification
+from rocreport.drafting.interview import reopen_verification, skipped_cures
 from rocreport.drafting.text import draft_text
-from rocreport.errors import Fault, InputError, Origin, OutputError
+from rocreport.errors import Edit, Fault, InputError, Origin, OutputError
+from rocreport.study.editor import edited
 from rocreport.study.load import parse_study, validated
 from rocreport.study.model import Dataset
 from rocreport.study.schema import EDITOR_HEADER, SCHEMA_FILE, schema_text
@@ -75,6 +76,15 @@ def write_draft(data_path: Path, output: Path, flags: Flags) -> None:
         for fault in of_verification if draft.verified_by else ():
             say(fault.message, "red")
         draft = reopen_verification(draft)
+    # The chosen cure, or all those of a skipped fault. A fault that offers one of them is not asked about again.
+    settled = [cure.edits for cure in skipped_cures(draft, surveys[0])]
+    while in_terminal and (curable := [fault for fault in faults if _has_only_new_cures(fault, settled)]):
+        cure = ask_cure(curable[0])
+        settled += [cure.edits] if cure else [each.edits for each in curable[0].cures]
+        if cure:
+            content = edited(content, cure.edits)
+            outcome = check_study(content, output, data)
+            faults = () if isinstance(outcome, Checked) else outcome
     wrong = [Fault(fault.message) for fault in faults if fault.key == ("state", "positive")]
     if flags["positive"] and wrong:
         raise InputError(*wrong)  # a file with the wrong value would stand in the way of a second try
@@ -86,6 +96,10 @@ def write_draft(data_path: Path, output: Path, flags: Flags) -> None:
     if isinstance(outcome, Checked):
         section("Check these against your records", outcome.points_to_check, "bold yellow")
     _say_next_step(output)
+
+
+def _has_only_new_cures(fault: Fault, settled: list[tuple[Edit, ...]]) -> bool:
+    return bool(fault.cures) and not any(cure.edits in settled for cure in fault.cures)
 
 
 def _named(draft: Draft) -> dict[str, tuple[()]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import typer
 
@@ -10,7 +11,7 @@ from rocreport.data.survey import Survey
 from rocreport.drafting.draft import Draft, Topic
 from rocreport.drafting.interview import next_question
 from rocreport.drafting.question import Choice, Question, answer
-from rocreport.errors import Fault
+from rocreport.errors import Cure, Fault
 from rocreport.study.spelling import label_key, tidy
 
 
@@ -36,6 +37,15 @@ def ask_the_rest(draft: Draft, survey: Survey) -> Draft:
                 say(choice.warning, "red")
         draft = outcome
     return draft
+
+
+def ask_cure(fault: Fault) -> Cure | None:
+    """None where the question is skipped."""
+    cures = {str(number): cure for number, cure in enumerate(fault.cures, 1)}
+    choices = tuple(Choice(number, cure.label) for number, cure in cures.items())
+    question = Question(Topic("cure"), str(replace(fault, cures=())), choices, optional=True)
+    _show(question)
+    return cures.get("".join(_read(question)))
 
 
 def _show(question: Question) -> None:

@@ -5,12 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from rocreport.data.cells.doubts import repeat_faults, undeclared_codes
+from rocreport.data.cells.identifiers import DIFFERENT_PEOPLE, repeat_cures
 from rocreport.data.cells.person_columns import identifies_people
+from rocreport.data.cures import as_missing
 from rocreport.data.layout.header import looks_like_identifier
 from rocreport.data.survey import MOST_LABELS, ColumnSurvey, Survey
 from rocreport.drafting.draft import DESIGNS, DIRECTIONS, REPEATS, UNVERIFIED, Draft, DraftTest, Topic
 from rocreport.drafting.question import Choice, Question
-from rocreport.errors import InputError
+from rocreport.errors import Cure, InputError
 from rocreport.study.spelling import label_key, listed, quoted
 
 _SCALES = ("direction", "levels", "positive")
@@ -51,6 +53,17 @@ def reopen_verification(draft: Draft) -> Draft:
     reopened = ("verification", "verified_by", "breaks")
     replies = {topic: reply for topic, reply in draft.replies.items() if topic.name not in reopened}
     return replace(draft, replies=replies, unverified_matter=True)
+
+
+def skipped_cures(draft: Draft, survey: Survey) -> Iterator[Cure]:
+    """Cures of the faults that skipped questions leave, by which a front end can avoid asking the same again."""
+    for topic in (topic for topic, reply in draft.replies.items() if not reply):
+        if topic.name == "repeats":
+            yield from repeat_cures(survey[topic.subject].cells)
+        elif topic.name == "same_person":
+            yield DIFFERENT_PEOPLE
+        elif topic.name in _BEYOND and topic.test is not None:
+            yield from as_missing(survey[draft.tests[topic.test].column].cells, topic.subject)
 
 
 def _questions(draft: Draft, survey: Survey) -> Iterator[Question]:

@@ -282,3 +282,33 @@ def test_check_shows_skipped_rows_and_doubtful_values():
     shown = run("check")
     assert 'line 2 is skipped: "mg/L"' in shown
     assert "has 9 in 1 row" in shown
+
+
+WITH_WORDS = "y,x\n1,9\n1,8\n1,clotted\n1,Undetermined\n0,7\n0,3\n0,2\n0,1\n"
+
+
+def test_a_limit_that_was_skipped_is_not_asked_for_again():
+    with pytest.raises(InputError, match="Undetermined"):
+        answers = ["higher", "indeterminate", "below", *[""] * 6]
+        answered(WITH_WORDS, "", "", "", *answers, flags=SETTLED[:-2])
+
+
+def test_the_chosen_cures_are_written_into_the_draft():
+    study, _ = answered(WITH_WORDS, "9", "3", "1", flags=SETTLED)
+    assert study.tests[0].indeterminate == ("clotted",)
+    assert study.variables["x recoded"].recode == {"Undetermined": "< 1"}
+    assert "# relative to this file" in Path("study.yaml").read_text(encoding="utf-8")
+
+
+def test_a_skipped_cure_is_not_offered_again_though_another_rewords_its_fault():
+    Path("data.csv").write_text(WITH_WORDS, encoding="utf-8")
+    with mock.patch("rocreport.cli.drafting.sys"), mock.patch("typer.prompt", side_effect=["", "1"]) as asked:
+        said = run("init", "data.csv", *SETTLED)
+    assert asked.call_count == 2
+    assert '"clotted" is not a number' in said.partition("settle these")[2]
+
+
+def test_outside_a_terminal_no_cure_is_asked_for():
+    Path("data.csv").write_text(WITH_WORDS, encoding="utf-8")
+    assert "settle these" in run("init", "data.csv", *SETTLED)
+    assert not drafted().tests[0].indeterminate
