@@ -10,13 +10,12 @@ from numpy.typing import NDArray
 
 from rocreport.data.cells.categorical import read_binary, read_ordinal, read_truth
 from rocreport.data.cells.doubts import code_faults, repeat_faults
-from rocreport.data.cells.identifiers import number_clusters, refuse_repeats
+from rocreport.data.cells.identifiers import must_not_repeat, number_clusters, refuse_repeats
 from rocreport.data.cells.labels import NO, LabelColumn, read_labels, refuse_merge_into_one, refuse_overlong
 from rocreport.data.cells.numbers import read_results
-from rocreport.data.cells.person_columns import must_not_repeat
 from rocreport.data.cohort import Categories, Cohort, ColumnReading, Measurements, Readings, Status, Truth
 from rocreport.data.roles.cutoff_columns import with_cutoff_columns
-from rocreport.data.roles.descriptors import read_categories, read_characteristic, read_strata, read_subgroup
+from rocreport.data.roles.descriptors import read_bands, read_categories, read_characteristic, read_strata
 from rocreport.data.roles.predictors import as_risks, read_predictor, unfitted
 from rocreport.data.roles.selection import rows_holding_each, select_rows
 from rocreport.data.table import DataColumn, DataTable
@@ -185,9 +184,8 @@ class _Assembly:
 
     def _note_negative(self, name: str, labels: LabelColumn, rows: Mask) -> None:
         if rows.any():
-            self.negative_labels[name] = min(
-                labels.groups(np.bincount(labels.codes.compress(rows), minlength=len(labels.cells)) > 0)
-            )
+            is_negative = np.bincount(labels.codes.compress(rows), minlength=len(labels.cells)) > 0
+            self.negative_labels[name] = min(labels.groups(is_negative))
 
     def _truth(self, state: State) -> NDArray[np.int8]:
         self._note(state.column, "comparator" if state.comparator else "reference standard", "labels")
@@ -221,10 +219,8 @@ class _Assembly:
         for place, name in enumerate(test.model):
             with self._collecting():
                 column = self._usable(name, key)
-                is_calculated = any(
-                    each.formula and name_key(own) == name_key(name) for own, each in self.study.variables.items()
-                )
-                form = test.form_of(name) or ("linear" if is_calculated else None)
+                variable = self.study.variable(name)
+                form = test.form_of(name) or ("linear" if variable and variable.formula else None)
                 predictors.append(found := read_predictor(name, column, self.dataset, self.count, (*key, place), form))
                 self._note(name, "predictor", "labels" if found.labels else "numbers")
                 if found.labels:
@@ -285,9 +281,11 @@ class _Assembly:
             self._note(entry.column, "verification", "numbers, cut at the breaks" if entry.breaks else "labels")
             with self._collecting():
                 key = ("state", "verified_by", index)
-                column = self._usable(entry.column, key) if entry.breaks else self._column(entry.column)
-                strata = read_strata(column, entry.breaks, self.dataset, key)
-                if not entry.breaks and strata.max() == 0:
+                if entry.breaks:
+                    yield read_bands(self._usable(entry.column, key), entry.breaks, self.dataset).codes
+                    continue
+                column = self._column(entry.column)
+                if (strata := read_strata(column, self.dataset, key)).max() == 0:
                     self._check_labels(column, (), key)
                 yield strata
 
@@ -296,10 +294,13 @@ class _Assembly:
             self._note(subgroup.column, "subgroup", "numbers, cut at the breaks" if subgroup.breaks else "labels")
             with self._collecting():
                 key = ("subgroups", index)
-                column = self._usable(subgroup.column, key) if subgroup.breaks else self._column(subgroup.column)
-                groups = read_subgroup(column, subgroup.breaks, self.dataset, self.count, key)
-                if not subgroup.breaks:
-                    self._check_labels(column, groups.labels, key)
+                if subgroup.breaks:
+                    yield read_bands(self._usable(subgroup.column, key), subgroup.breaks, self.dataset)
+                    continue
+                column = self._column(subgroup.column)
+                advice = "If it is numeric, give breaks; otherwise group its values."
+                groups = read_categories(column, self.dataset, self.count, key, advice)
+                self._check_labels(column, groups.labels, key)
                 yield groups
 
     def _characteristics(self) -> Iterator[Categories | Measurements]:

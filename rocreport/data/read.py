@@ -14,8 +14,7 @@ from rocreport.data.layout.header import Header, Request
 from rocreport.data.layout.joining import one_row_each
 from rocreport.data.table import PASSWORD_ADVICE, DataTable
 from rocreport.data.variables.columns import with_variables
-from rocreport.data.variables.definitions import definitions_of
-from rocreport.data.variables.identifier_uses import refuse_printed_identifiers
+from rocreport.data.variables.definitions import definitions_of, refuse_printed_identifiers
 from rocreport.errors import Fault, InputError, KeyPath, Origin
 from rocreport.study import limits
 from rocreport.study.columns import file_columns, formula_advice, named_labels
@@ -140,9 +139,9 @@ def read_tables(content: bytes, request: Request) -> list[DataTable]:
     """The one table that has the requested columns, or every table where all columns are requested."""
     kind = _format_of(content, request.dataset.path)
     if kind == _WORKBOOK:
-        from rocreport.data.formats.workbook import read_each_sheet, read_workbook
+        from rocreport.data.formats.workbook import read_workbook
 
-        return [read_workbook(content, request)] if request.columns else read_each_sheet(content, request.dataset)
+        return read_workbook(content, request)
     if kind:
         from rocreport.data.formats.spss_stata_sas import read_spss_stata_sas
 

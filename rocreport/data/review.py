@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rocreport.data.cells.doubts import code_among, outlying_codes
+from rocreport.data.cells.doubts import undeclared_codes
 from rocreport.data.cells.identifiers import identifiers, near_matches, repeated_rows
 from rocreport.data.cells.labels import ERROR_CELL, read_labels
 from rocreport.data.cells.numbers import read_numbers
@@ -115,12 +115,8 @@ def _missing_codes(column: DataColumn, study: StudySettings) -> Iterator[str]:
     declared = [
         code for test in study.tests if name_key(test.column) == name_key(column.name) for code in test.indeterminate
     ]
-    values = read_numbers(column, study.dataset, declared).value
-    distinct, rows = np.unique(values[np.isfinite(values)], return_counts=True)
-    for at in outlying_codes(distinct):
-        if distinct[at] not in map(float, study.dataset.real_values):
-            found = code_among(column.name, distinct, rows, at)
-            yield f"{found} If it is a code for a missing value, list it under dataset.missing."
+    for found in undeclared_codes(column, study.dataset, declared, even_unlikely=True).values():
+        yield f"{found} If it is a code for a missing value, list it under dataset.missing."
 
 
 def _merges(column: DataColumn) -> Iterator[str]:

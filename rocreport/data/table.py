@@ -12,16 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocreport.data.cohort import Source
-from rocreport.errors import Cells, Cure, Fault, InputError, Origin, refuse
+from rocreport.errors import Cells, Cure, Fault, InputError, KeyPath, Origin, refuse
 from rocreport.stats.arrays import Floats, Ints, Mask
 from rocreport.study import limits
 from rocreport.study.spelling import quoted
 
 TEXT = np.dtypes.StringDType()
 BLOCK = 50_000
-ROWS_AT_ONCE = 2_000
 _OTHER_ROWS = 5
 Texts = NDArray[Any]  # of `TEXT`
+CuresOfValue = Callable[[str], Iterable[Cure]]
 PASSWORD_ADVICE = "The file is password-protected. Save a copy without the password."
 
 
@@ -96,6 +96,16 @@ class DataColumn:
         part = replace(self, row=self.row[keep], text=text, stored=stored, whole=self.whole or self, unrounded=None)
         return replace(part, elsewhere=tuple((origin, row[keep]) for origin, row in self.elsewhere))
 
+    def with_cells(self, rows: Mask, cells: str | Texts) -> "DataColumn":
+        """With this text in place of whatever these rows hold."""
+        text = np.zeros(len(self), TEXT) if self.text is None else self.text.copy()
+        text[rows] = cells
+        return replace(self, text=text, stored=None if self.stored is None else np.where(rows, np.nan, self.stored))
+
+    def doubting(self, rows: Mask, message: str) -> "DataColumn":
+        """The column, which now refuses these rows wherever they are needed."""
+        return replace(self, pending=(*self.pending, PendingFault(rows, lambda among: [self.fault(among, message)])))
+
     def refuse_pending(self, rows: Mask) -> None:
         faults = [
             fault for pending in self.pending if (among := pending.rows & rows).any() for fault in pending.faults(among)
@@ -117,6 +127,16 @@ class DataColumn:
         every, rows = (self.whole or self).row, self.row[where]
         if len(rows) == 1 and rows[0] and rows[0] in (*every[:2], *every[-2:]):
             yield self.origin.skipping(rows[0])
+
+    def as_missing(self, cell: str) -> Iterator[Cure]:
+        if not self.is_calculated:
+            yield Cure.listing("It stands for no value, in any column", ("dataset", "missing"), cell)
+
+    def as_no_result(self, cell: str, key: KeyPath) -> Iterator[Cure]:
+        """For the state or the test at `key`."""
+        method = "reference standard" if key == ("state",) else "test"
+        yield Cure.listing(f"The {method} gave no usable result", (*key, "indeterminate"), cell)
+        yield from self.as_missing(cell)
 
     def place_of(self, where: Mask | list[int]) -> Cells:
         """After a join, each cell is in the first file that has a row for it."""

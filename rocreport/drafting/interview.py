@@ -5,9 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from rocreport.data.cells.doubts import repeat_faults, undeclared_codes
-from rocreport.data.cells.identifiers import DIFFERENT_PEOPLE, repeat_cures
-from rocreport.data.cells.person_columns import identifies_people
-from rocreport.data.cures import as_missing
+from rocreport.data.cells.identifiers import DIFFERENT_PEOPLE, identifies_people, repeat_cures
 from rocreport.data.layout.header import looks_like_identifier
 from rocreport.data.survey import MOST_LABELS, ColumnSurvey, Survey
 from rocreport.drafting.draft import DESIGNS, DIRECTIONS, REPEATS, UNVERIFIED, Draft, DraftTest, Topic
@@ -63,7 +61,7 @@ def skipped_cures(draft: Draft, survey: Survey) -> Iterator[Cure]:
         elif topic.name == "same_person":
             yield DIFFERENT_PEOPLE
         elif topic.name in _BEYOND and topic.test is not None:
-            yield from as_missing(survey[draft.tests[topic.test].column].cells, topic.subject)
+            yield from survey[draft.tests[topic.test].column].cells.as_missing(topic.subject)
 
 
 def _questions(draft: Draft, survey: Survey) -> Iterator[Question]:

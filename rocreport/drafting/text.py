@@ -1,14 +1,12 @@
 """Writes a commented study file. What the user has not answered is left empty, and never guessed."""
 
-import json
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from rocreport.drafting.draft import UNVERIFIED, Draft, DraftTest
+from rocreport.study.editor import inline
 from rocreport.study.schema import EDITOR_HEADER
 from rocreport.study.spelling import name_key
 
-_PLAIN = re.compile(r"[\w.][\w ./()+-]*(?<! )")
 _OPTIONAL = """\
 # costs: {false_negative: 3, false_positive: 1}  # here a miss is as bad as three false alarms
 # subgroups: [sex, {column: age, breaks: [65]}]
@@ -51,13 +49,7 @@ def draft_text(draft: Draft, column_notes: Sequence[str]) -> str:
 def _written(value: str | Sequence[str] | None) -> str:
     if not value:
         return ""
-    entries = list(map(_scalar, [value] if isinstance(value, str) else value))
-    return entries[0] if len(entries) == 1 else f"[{', '.join(entries)}]"
-
-
-def _scalar(value: str) -> str:
-    is_plain = _PLAIN.fullmatch(value) and value.lower() != "null"
-    return value if is_plain else json.dumps(value, ensure_ascii=not value.isprintable())
+    return inline(value[0] if len(value) == 1 else value)
 
 
 def _entry(key: str, value: str | Sequence[str] | None, comment: str, example: str | None = None) -> str:
@@ -94,10 +86,6 @@ def _dataset(draft: Draft) -> Iterator[str]:
     yield _entry("  count", None, "the column of frequencies, where a row stands for several people", "n")
 
 
-def _mapping(entries: Mapping[str, str]) -> str:
-    return f"{{{', '.join(f'{_scalar(key)}: {_scalar(value)}' for key, value in entries.items())}}}"
-
-
 def _person(draft: Draft) -> str:
     """The name of the mended identifier, which the report prints as that of the clusters."""
     return _recoded(draft.id) if "person" in map(name_key, draft.columns) else "person"
@@ -117,22 +105,22 @@ def _variables(draft: Draft) -> Iterator[str]:
         return
     yield "variables:  # new columns; the data file stays as it is"
     if draft.same_people:
-        yield f"  {_scalar(_person(draft))}:"
-        yield f"    from: {_scalar(draft.id)}"
-        yield f"    recode: {_mapping(draft.same_people)}  # two spellings of one person"
+        yield f"  {inline(_person(draft))}:"
+        yield f"    from: {inline(draft.id)}"
+        yield f"    recode: {inline(draft.same_people)}  # two spellings of one person"
     if draft.not_done:
-        yield f"  {_scalar(_recoded(draft.state))}:"
-        yield f"    from: {_scalar(draft.state)}"
-        yield f"    recode: {_mapping(dict.fromkeys(draft.not_done, ''))}  # they had no reference standard"
-        yield f"    label: {_scalar(draft.state)}"
+        yield f"  {inline(_recoded(draft.state))}:"
+        yield f"    from: {inline(draft.state)}"
+        yield f"    recode: {inline(dict.fromkeys(draft.not_done, ''))}  # they had no reference standard"
+        yield f"    label: {inline(draft.state)}"
     for test in recoded:
-        yield f"  {_scalar(_recoded(test.name))}:"
-        yield f"    from: {_scalar(test.column)}"
+        yield f"  {inline(_recoded(test.name))}:"
+        yield f"    from: {inline(test.column)}"
         if test.picked:
-            yield f"    where: {_mapping({draft.where: test.picked})}"
+            yield f"    where: {inline({draft.where: test.picked})}"
         if test.recode:
-            yield f"    recode: {_mapping(test.recode)}  # beyond the measuring range, and so kept"
-        yield f"    label: {_scalar(test.name)}"
+            yield f"    recode: {inline(test.recode)}  # beyond the measuring range, and so kept"
+        yield f"    label: {inline(test.name)}"
     yield ""
 
 
@@ -153,7 +141,7 @@ def _verification(draft: Draft) -> Iterator[str]:
         variables = {test.name for test in draft.tests if _is_variable(test, draft)}
         yield "  verified_by:  # all that decided who got the reference standard; a break belongs to the group above it"
         for name, breaks in draft.verified_by.items():
-            column = _scalar(_recoded(name) if name in variables else name)
+            column = inline(_recoded(name) if name in variables else name)
             yield f"    - {{column: {column}, breaks: [{', '.join(breaks)}]}}" if breaks else f"    - {column}"
     elif draft.unverified:
         yield _entry("  unverified", draft.unverified, f"why some had none: {UNVERIFIED[draft.unverified]}")
@@ -171,7 +159,7 @@ def _test(test: DraftTest, draft: Draft) -> Iterator[str]:
     is_variable = _is_variable(test, draft)
     yield _entry("  - column", _recoded(test.name) if is_variable else test.column, "the column of the test's results")
     if test.picked and not is_variable:
-        yield f"    where: {_mapping({draft.where: test.picked})}  # the rows that hold them"
+        yield f"    where: {inline({draft.where: test.picked})}  # the rows that hold them"
         yield _entry("    name", test.name, "as printed")
     else:
         yield _entry("    label", None, "its name as printed, if the column's will not do", "Serum marker")
@@ -188,7 +176,7 @@ def _test(test: DraftTest, draft: Draft) -> Iterator[str]:
         yield _entry("    unit", test.unit, "printed after each cut-off", "mg/L")
     if test.cutoff:
         yield "    cutoffs:"
-        yield f"      - {{value: {_scalar(test.cutoff)}, prespecified: true}}  # fixed before the data were seen"
+        yield f"      - {{value: {inline(test.cutoff)}, prespecified: true}}  # fixed before the data were seen"
         yield "      # - youden  # the best in these data, which the report calls exploratory"
     elif not (test.positive or test.levels):
         yield _entry("    cutoffs", None, "a value fixed in advance, then the best in these data", "[10, youden]")
@@ -200,5 +188,5 @@ def _exclusions(draft: Draft) -> Iterator[str]:
     yield f"{off}exclude:  # each reason is printed and counted in the flow diagram"
     for value in draft.excluded:
         reason = _written(f"{draft.state} was {value}")
-        yield f"  - {{column: {_written(draft.state)}, values: {_scalar(value)}, reason: {reason}}}"
+        yield f"  - {{column: {_written(draft.state)}, values: {inline(value)}, reason: {reason}}}"
     yield "#   - {column: age, below: 18, reason: Younger than 18 years}"

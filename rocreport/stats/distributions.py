@@ -90,26 +90,6 @@ def chi_squared_p(statistic: float, df: int, denominator_df: float | None = None
     return float(fdtrc(df, denominator_df, statistic / df))
 
 
-def beta_quantile(a: float, b: float, probability: float) -> float:
-    """Quantile of the beta distribution.
-
-    Parameters
-    ----------
-    a, b
-        Its shapes, above 0.
-    probability
-        The area of the lower tail.
-
-    Returns
-    -------
-    float
-        From 0 to 1.
-    """
-    from scipy.special import betaincinv
-
-    return float(betaincinv(a, b, probability))
-
-
 _HALVINGS = 60
 
 

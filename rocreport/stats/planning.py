@@ -11,22 +11,20 @@ from rocreport.stats.counts.proportions import clopper_pearson, wilson
 from rocreport.stats.distributions import critical_value, normal_quantile
 
 
-def smallest_size(is_enough: Callable[[int], bool], least: int = 1) -> int:
+def smallest_size(is_enough: Callable[[int], bool]) -> int:
     """The smallest sample size that meets a condition, by doubling and bisection.
 
     Parameters
     ----------
     is_enough
         The condition. It must hold for some size, and then for every larger one.
-    least
-        The smallest size to try, at least 1.
 
     Returns
     -------
     int
         The first size that is enough.
     """
-    too_few, enough = least - 1, least
+    too_few, enough = 0, 1
     while not is_enough(enough):
         too_few, enough = enough, 2 * enough
     return too_few + 1 + bisect_left(range(too_few + 1, enough), True, key=is_enough)

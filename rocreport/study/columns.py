@@ -1,7 +1,8 @@
 """Every column that a study names."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from operator import attrgetter
 
 from rocreport.errors import KeyPath
 from rocreport.study.formulas import parse_formula, place_in, power_advice
@@ -9,6 +10,7 @@ from rocreport.study.index_tests import IndexTest
 from rocreport.study.model import State, StudySettings
 from rocreport.study.spelling import name_key
 from rocreport.study.stard import ColumnStatement
+from rocreport.study.variables import Variable
 
 
 def stard_columns(study: StudySettings) -> dict[str, ColumnStatement]:
@@ -37,12 +39,14 @@ def file_columns(study: StudySettings) -> dict[str, KeyPath]:
     return dict(sorted(columns, key=lambda column: name_key(column[0]) not in first))
 
 
-def with_sources(study: StudySettings, names: Iterable[str]) -> set[str]:
+def with_sources(
+    study: StudySettings, names: Iterable[str], inputs_of: Callable[[Variable], Iterable[str]] = attrgetter("inputs")
+) -> set[str]:
     """The `name_key` of these columns, and of every column and variable that they are made from."""
     keys = set(map(name_key, names))
     for name, variable in reversed(study.variables.items()):
         if name_key(name) in keys:
-            keys.update(map(name_key, variable.inputs))
+            keys.update(map(name_key, inputs_of(variable)))
     return keys
 
 
@@ -83,10 +87,7 @@ def used_variables(study: StudySettings) -> list[str]:
 
 def indeterminate_codes(study: StudySettings, name: str) -> list[str]:
     """The values that the study calls indeterminate in this column, or in one that it is recoded from."""
-    keys = {name_key(name)}
-    for other, variable in reversed(study.variables.items()):
-        if name_key(other) in keys and variable.source:
-            keys.add(name_key(variable.source))
+    keys = with_sources(study, [name], lambda variable: filter(None, [variable.source]))
     entries = _states_and_tests(study)
     return [code for entry in entries if name_key(entry.column) in keys for code in entry.indeterminate]
 
@@ -115,9 +116,21 @@ def printed_columns(study: StudySettings) -> dict[KeyPath, str]:
     return printed
 
 
+def selecting_labels(study: StudySettings) -> defaultdict[str, list[tuple[str, ...]]]:
+    """By the `name_key` of a column, the labels that pick some rows and say nothing of the others."""
+    selecting: defaultdict[str, list[tuple[str, ...]]] = defaultdict(list)
+    for name, values in study.dataset.where.items():
+        selecting[name_key(name)].append(values)
+    for rule in (*study.exclude, *(rule for analysis in study.secondary for rule in analysis.exclude)):
+        selecting[name_key(rule.column)].append(rule.values)
+    if study.validation:
+        selecting[name_key(study.validation.column)] += study.validation.values_by_set
+    return selecting
+
+
 def named_labels(study: StudySettings) -> dict[str, list[tuple[str, ...]]]:
     """By the `name_key` of a column, the labels that the study spells for it. Each tuple has one meaning."""
-    meanings: defaultdict[str, list[tuple[str, ...]]] = defaultdict(list)
+    meanings = selecting_labels(study)
     for entry in _states_and_tests(study):
         meanings[name_key(entry.column)] += [entry.positive, entry.negative, entry.indeterminate]
     for test in study.tests:
@@ -126,20 +139,15 @@ def named_labels(study: StudySettings) -> dict[str, list[tuple[str, ...]]]:
             in_formula = parse_formula(request.formula).labels if request.formula else ()
             for name, label in (*in_formula, *((request.by, group) for group, _ in request.groups)):
                 meanings[name_key(name)].append((label,))
-    for rule in (*study.exclude, *(rule for analysis in study.secondary for rule in analysis.exclude)):
-        meanings[name_key(rule.column)].append(rule.values)
-    if study.validation:
-        meanings[name_key(study.validation.column)] += study.validation.values_by_set
-    for where in (study.dataset.where, *(where for _, where, _ in study.picks)):
+    for _, where, _ in study.picks:
         for name, values in where.items():
             meanings[name_key(name)].append(values)
     for variable in study.variables.values():
         for name, label in parse_formula(variable.formula).labels if variable.formula else ():
             meanings[name_key(name)].append((label,))
         for new in dict.fromkeys(variable.recode.values()):
-            meanings[name_key(variable.inputs[0])].append(
-                tuple(old for old, to in variable.recode.items() if to == new)
-            )
+            olds = tuple(old for old, to in variable.recode.items() if to == new)
+            meanings[name_key(variable.inputs[0])].append(olds)
     return dict(meanings)
 
 

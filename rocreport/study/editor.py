@@ -25,8 +25,8 @@ from rocreport.study.spelling import cased_key, quoted
 from rocreport.study.syntax import read_yaml, text_of, with_plain_spaces
 
 _NAME = "The study file"
-# Bare, "1 2" would be refused as two codes run together.
-_NEEDS_NO_QUOTES = re.compile(r"(?![-.\d]+ )-?[\w.][\w ./()+%-]*(?<! )")
+# Bare, "1 2" would be refused as two codes run together, and an editor would take null for no value.
+_NEEDS_NO_QUOTES = re.compile(r"(?![\d.]+( +-?[\d.]+)+$|(?i:null)$)[\w.][\w ./()+-]*(?<! )")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
@@ -79,8 +79,8 @@ class _Text:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        scanned = list(yaml.scan(text, yaml.BaseLoader))
-        self.dashes = (token.start_mark.index for token in scanned if isinstance(token, yaml.BlockEntryToken))
+        scanned: list[Any] = list(yaml.scan(text, yaml.BaseLoader))
+        self.dashes = (token.start_mark.index for token in scanned if token.id == "-")
         self.comments = _comments(text, scanned)
         self.anchors: dict[str, KeyPath] = {}
         self.aliases: list[tuple[_Entry, KeyPath]] = []
@@ -91,7 +91,7 @@ class _Text:
     def _entry(self, event: Any, key: KeyPath, parent: _Entry | None, head: int, head_end: int) -> _Entry:
         entry = _Entry(key, parent, head, head_end, event.start_mark.index, event.end_mark.index)
         if isinstance(event, yaml.AliasEvent):
-            self.aliases.append((entry, self.anchors[event.anchor]))
+            self.aliases.append((entry, self.anchors[str(event.anchor)]))
         elif event.anchor:
             self.anchors[event.anchor] = key
         if isinstance(event, yaml.CollectionStartEvent):
@@ -117,14 +117,14 @@ class _Text:
                 head_end = head + 1
             parent.entries[part] = self._entry(event, (*parent.key, part), parent, head, head_end)
             parent.end = parent.entries[part].end
-        if not parent.is_block:
+        if not parent.is_block and event.end_mark:
             parent.end = event.end_mark.index
 
     def after(self, edit: Edit) -> str:
         """The text with this edit made, and with any shorthand in its way spelt out."""
         adds = edit.action in ("set", "append")
         if self.root is None:
-            return _Text(f"{self.text.lstrip()}{_inline(str(edit.key[0]))}:\n").after(edit) if adds else self.text
+            return _Text(f"{self.text.lstrip()}{inline(str(edit.key[0]))}:\n").after(edit) if adds else self.text
         for alias, anchor in self.aliases:
             if edit.key[:1] in (alias.key[:1], anchor[:1]):  # else one edit would change two places
                 return _Text(self._set(alias, self._value(alias))).after(edit)
@@ -138,7 +138,7 @@ class _Text:
         if not rest and edit.action == "rename":
             if entry.parent and edit.value in entry.parent.entries.keys() - {edit.key[-1]}:
                 raise _misfit(edit.key, f"cannot be renamed, since {quoted(str(edit.value))} would be given twice.")
-            return self._splice(entry, entry.head, entry.head_end, _inline(edit.value))
+            return self._splice(entry, entry.head, entry.head_end, inline(edit.value))
         if not adds:
             return self._removed(entry) if entry.parent and not rest else self.text
 
@@ -183,9 +183,9 @@ class _Text:
             written = lead + self.text[entry.end : line_end] + "".join(indent + line for line in lines)
             return self._splice(entry, entry.head_end, entry.end, written, resume=line_end)
         if entry.kind == "empty" or entry.is_block or value is None:
-            written = f"{lead} {_inline(value)}"
+            written = f"{lead} {inline(value)}"
             return self._splice(entry, entry.head_end, entry.end, written if entry.is_in_brackets else written.rstrip())
-        return self._splice(entry, entry.start, entry.end, _inline(value, quote=self.text[entry.start]))
+        return self._splice(entry, entry.start, entry.end, inline(value, quote=self.text[entry.start]))
 
     def _added(self, parent: _Entry, part: str | int, value: Value) -> str:
         last = next(reversed(parent.entries.values()), None)
@@ -194,10 +194,10 @@ class _Text:
             # Comments that are indented further are about the entry above.
             below = re.compile(rf".*(\n {{{column + 1},}}#.*)*").match(self.text, last.end)
             at = below.end() if below else last.end
-            head = f"{_inline(part)}:" if isinstance(part, str) else "-"
+            head = f"{inline(part)}:" if isinstance(part, str) else "-"
             longer = _Text(f"{self.text[:at]}\n{' ' * column}{head}{self.text[at:]}")
             return longer.after(Edit("set", (*parent.key, part), value))
-        written = f"{_inline(part)}: {_inline(value)}" if isinstance(part, str) else _inline(value)
+        written = f"{inline(part)}: {inline(value)}" if isinstance(part, str) else inline(value)
         at = last.end if last else parent.end - 1
         return self._splice(parent, at, at, f", {written}" if last else written)
 
@@ -246,7 +246,7 @@ def _misfit(key: KeyPath, problem: str) -> InputError:
 def _comments(text: str, scanned: list[Any]) -> dict[int, str]:
     """By where each starts. A # within a value starts none, except on the line that opens a folded text."""
     letters = list(text)
-    for token in (token for token in scanned if isinstance(token, yaml.ScalarToken)):
+    for token in (token for token in scanned if token.id == "<scalar>"):
         start, end = token.start_mark.index, token.end_mark.index
         start = text.index("\n", start) if token.style in ("|", ">") else start
         letters[start:end] = text[start:end].replace("#", " ")
@@ -278,22 +278,22 @@ def _indented(lines: str) -> str:
 def _block(value: Value, was_block: bool, is_section: bool) -> list[str]:
     """A line for each entry, where that was the style or reads better: in a section, and in a list of mappings."""
     if isinstance(value, Mapping) and (was_block or is_section):
-        return [f"{_inline(key)}: {_inline(each)}".rstrip() for key, each in value.items()]
+        return [f"{inline(key)}: {inline(each)}".rstrip() for key, each in value.items()]
     if isinstance(value, list | tuple) and (was_block or any(isinstance(each, Mapping) for each in value)):
-        return [f"- {_inline(each)}" for each in value]
+        return [f"- {inline(each)}" for each in value]
     return []
 
 
-def _inline(value: Value, quote: str = "") -> str:
+def inline(value: Value, quote: str = "") -> str:
     """On one line, so that the loader reads back exactly this. `quote` is the mark that the old value started with."""
     if value is None:
         return ""
     if isinstance(value, int):
         return str(value).lower()
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{_inline(key)}: {_inline(each)}" for key, each in value.items()) + "}"
+        return "{" + ", ".join(f"{inline(key)}: {inline(each)}" for key, each in value.items()) + "}"
     if not isinstance(value, str):
-        return f"[{', '.join(map(_inline, value))}]"
+        return f"[{', '.join(map(inline, value))}]"
     if quote == "'" and value.isprintable():
         return "'" + value.replace("'", "''") + "'"
     if quote != '"' and _NEEDS_NO_QUOTES.fullmatch(value):

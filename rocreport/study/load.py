@@ -51,8 +51,7 @@ def parse_study(content: bytes, name: str) -> StudyFile:
         study = _study(document)
     except InputError as error:
         faults += [_located(fault, name, lines) for fault in sorted(error.faults, key=lambda f: _line(f.key, lines))]
-    if faults:
-        raise InputError(*faults)
+    refuse(faults)
     return StudyFile(study, content, name, lines)
 
 

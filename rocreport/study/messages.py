@@ -45,13 +45,8 @@ def _key(problem: ErrorDetails) -> KeyPath:
     return tuple(part for part in problem["loc"] if part not in _TAGS)
 
 
-def section_in(annotation: Any) -> type[BaseModel] | None:
-    """The section that a key holds, through any list or union."""
-    return next(sections_in(annotation), None)
-
-
 def sections_in(annotation: Any, tag: str = "") -> Iterator[type[BaseModel]]:
-    """Every section that a key may hold or, with a `tag`, that of one form."""
+    """Every section that a key may hold, through any list or union, or, with a `tag`, that of one form."""
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         yield annotation
     elif not tag or all(each.tag == tag for each in get_args(annotation) if isinstance(each, Tag)):
@@ -72,7 +67,7 @@ def section_at(model: type[BaseModel], key: KeyPath) -> type[BaseModel]:
             model = next(sections_in(annotation, str(part)), model)
         elif part in model.model_fields and previous != "variables":  # a variable may have any name
             annotation = model.model_fields[str(part)].annotation
-            model = section_in(annotation) or model
+            model = next(sections_in(annotation), model)
     return model
 
 
@@ -91,7 +86,7 @@ def _homes(name: str, model: type[BaseModel], path: KeyPath = ()) -> Iterator[st
     if name in keys_of(model):
         yield f"under {dotted(path)}" if path else "at the left margin"
     for key, field in model.model_fields.items():
-        if len(path) < 2 and key != "stard" and (section := section_in(field.annotation)):
+        if len(path) < 2 and key != "stard" and (section := next(sections_in(field.annotation), None)):
             yield from _homes(name, section, (*path, key))
 
 

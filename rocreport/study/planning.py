@@ -1,5 +1,6 @@
 """The `sample_size` section, which `rocreport plan` also fills."""
 
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import Self
 
@@ -51,21 +52,19 @@ class SampleSize(Settings):
             raise ValueError("; ".join(faults))
         return self
 
-    def _proportion_faults(self) -> list[str]:
-        faults = []
+    def _proportion_faults(self) -> Iterator[str]:
         for name in ("sensitivity", "specificity"):
             expected, goal = getattr(self, name), getattr(self, f"min_{name}")
             if expected and not (goal or self.half_width):
-                faults.append(f"`{name}` needs `half_width` or `min_{name}`")
+                yield f"`{name}` needs `half_width` or `min_{name}`"
             if goal and not (expected and expected > goal):
-                faults.append(f"`min_{name}` needs an expected `{name}` above it")
+                yield f"`min_{name}` needs an expected `{name}` above it"
             elif goal and expected - goal < max(_FINEST, _SMALLEST_EFFECT * (goal * (1 - goal)).sqrt()):
-                faults.append(f"`{name}` is too close to `min_{name}` to plan for: move them further apart")
+                yield f"`{name}` is too close to `min_{name}` to plan for: move them further apart"
         if self.half_width and self.half_width < _FINEST:
-            faults.append(f"`half_width` must be at least {_FINEST}")
+            yield f"`half_width` must be at least {_FINEST}"
         if self.half_width and not (self.sensitivity or self.specificity):
-            faults.append("`half_width` needs an expected `sensitivity` or `specificity`")
-        return faults
+            yield "`half_width` needs an expected `sensitivity` or `specificity`"
 
     def _area_faults(self) -> list[str]:
         if self.second_auc is None:
@@ -76,18 +75,16 @@ class SampleSize(Settings):
             return ["`second_auc` needs an `auc` that differs from it"]
         return ["`second_auc` needs `correlation` (0 is the cautious choice)"] if self.correlation is None else []
 
-    def _setting_faults(self) -> list[str]:
-        faults = []
+    def _setting_faults(self) -> Iterator[str]:
         if not (self.sensitivity or self.specificity or self.auc):
-            faults.append("give an expected `sensitivity`, `specificity` or `auc`")
+            yield "give an expected `sensitivity`, `specificity` or `auc`"
         if (self.prevalence is None) == (self.controls_per_case is None):
-            faults.append("give either `prevalence` or `controls_per_case`")
+            yield "give either `prevalence` or `controls_per_case`"
         if self.prevalence and min(self.prevalence, 1 - self.prevalence) < _RAREST:
-            faults.append(f"`prevalence` must lie between {_RAREST} and {1 - _RAREST}")
+            yield f"`prevalence` must lie between {_RAREST} and {1 - _RAREST}"
         if self.controls_per_case and self.controls_per_case < _RAREST:
-            faults.append(f"`controls_per_case` must be at least {_RAREST}")
+            yield f"`controls_per_case` must be at least {_RAREST}"
         if max(self.power, self.confidence, 1 - self.alpha) > 1 - _RAREST:
-            faults.append(f"`power` and `confidence` must be at most {1 - _RAREST}, and `alpha` at least {_RAREST}")
+            yield f"`power` and `confidence` must be at most {1 - _RAREST}, and `alpha` at least {_RAREST}"
         if self.power < Decimal("0.5") or self.alpha >= Decimal("0.5"):
-            faults.append("`power` must be at least 0.5 and `alpha` below 0.5")
-        return faults
+            yield "`power` must be at least 0.5 and `alpha` below 0.5"

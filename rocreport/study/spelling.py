@@ -4,8 +4,10 @@ import difflib
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
+
+from rocreport.errors import Cure, Edit, KeyPath
 
 _INVISIBLE = re.compile("[\0-\x08\x0e-\x1b\x7f\ufeff\u200b\u200e\u200f\u00ad]")
 _FULL_WIDTH = {0xFEE0 + code: chr(code) for code in range(ord("!"), ord("~") + 1)}
@@ -73,6 +75,18 @@ def suggestion(typed: str, known: Iterable[str]) -> str:
     return f" Did you mean {quoted(name)}?" if name else ""
 
 
+def respelling(typed: str, known: Iterable[str], key: KeyPath) -> tuple[Cure, ...]:
+    """Takes up a message's `suggestion` for a column or a label. One within a formula is left to the user."""
+    meant = nearest(typed, known)
+    if not meant or {"formula", "cutoffs", "zones"} & set(key):
+        return ()
+    if key[-2:] in (("where", typed), ("recode", typed)):
+        edit = Edit("rename", key, meant)
+    else:  # a joined table's id may not be written yet
+        edit = Edit("set", key, meant, old=None if key[-1:] == ("id",) and "where" not in key else typed)
+    return (Cure(f"{quoted(meant)} is meant", (edit,), is_in_message=True),)
+
+
 def quoted(text: str) -> str:
     shown = "".join(letter if letter.isprintable() else "?" for letter in tidy(text[: 4 * _LONGEST_QUOTE]))
     return f'"{shown}"' if len(shown) <= _LONGEST_QUOTE else f'"{shown[:_LONGEST_QUOTE]}…"'
@@ -81,3 +95,9 @@ def quoted(text: str) -> str:
 def listed(texts: Sequence[str], most: int = _LONGEST_LIST) -> str:
     shown = ", ".join(map(quoted, texts[:most]))
     return shown if len(texts) <= most else f"{shown} and more"
+
+
+def recode_advice(variable: str, column: str, recode: Mapping[str, str]) -> str:
+    """The entry of a study file that recodes a column. `recode` has its values as they are to be typed."""
+    pairs = ", ".join(f"{old}: {new}" for old, new in recode.items())
+    return f"variables: {{{variable}: {{from: {quoted(column)}, recode: {{{pairs}}}}}}}"

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import partial
 
@@ -11,13 +10,12 @@ from numpy.typing import NDArray
 
 from rocreport.data.cells.labels import NO_RESULT, YES, LabelColumn, read_labels, refuse_merge_into_one
 from rocreport.data.cohort import Readings, Status, Truth
-from rocreport.data.cures import CuresOfValue, as_no_result, respelling
-from rocreport.data.table import DataColumn
+from rocreport.data.table import CuresOfValue, DataColumn
 from rocreport.errors import Cure, Fault, InputError, KeyPath
 from rocreport.stats.arrays import Floats, Mask
 from rocreport.study.index_tests import IndexTest
 from rocreport.study.model import State
-from rocreport.study.spelling import cased_key, label_key, listed, quoted, suggestion
+from rocreport.study.spelling import cased_key, label_key, listed, quoted, respelling, suggestion
 
 _MOST_SHOWN = 8
 _WORD = re.compile(r"[^\W_]+|[<>=+]+|-(?![^\W\d])")  # a sign counts as a word, and a hyphen does not
@@ -63,7 +61,7 @@ def _level_cures(column: DataColumn, test: IndexTest, key: KeyPath, label: str) 
     for index, place in enumerate(places):
         levels = (*test.levels[:index], label, *test.levels[index:])
         yield Cure.setting(f"It is a level, {place}", (*key, "levels"), levels, is_in_message=True)
-    yield from as_no_result(column, label, key)
+    yield from column.as_no_result(label, key)
 
 
 def _class_cures(column: DataColumn, declared: State | IndexTest, key: KeyPath, label: str) -> Iterator[Cure]:
@@ -71,7 +69,7 @@ def _class_cures(column: DataColumn, declared: State | IndexTest, key: KeyPath, 
     for side, presence in (("positive", "present"), ("negative", "absent")):
         meaning = f"means that the condition is {presence}" if is_state else f"is a {side} result"
         yield Cure.listing(f"{quoted(label)} {meaning}", (*key, side), label)
-    yield from as_no_result(column, label, key)
+    yield from column.as_no_result(label, key)
     if isinstance(declared, State) or not declared.where:  # an exclusion cannot pick rows of a long layout
         rule = {"column": declared.column, "values": label, "reason": f"{column.name} is {label}"}
         yield Cure.listing("These people are excluded", ("exclude",), rule)
@@ -81,7 +79,9 @@ def may_mean_no_result(key: str) -> bool:
     return bool(NO_RESULT.fullmatch(key) or _NO_ANSWER.fullmatch(key))
 
 
-def absent_label(labels: LabelColumn, label: str, missing_codes: Sequence[str], key: KeyPath) -> Fault:
+def absent_label(
+    labels: LabelColumn, label: str, missing_codes: Sequence[str], key: KeyPath, advice: str = ""
+) -> Fault:
     present = list(labels.groups(~labels.missing(missing_codes)))
     holds = f"It holds {listed(present)}.{suggestion(label, present)}" if present else "It is empty."
     if "," in label:
@@ -92,7 +92,7 @@ def absent_label(labels: LabelColumn, label: str, missing_codes: Sequence[str], 
             f' For a threshold, define variables: {{met: {{formula: "{name} {threshold[1]} {threshold[2]}"}}}}, '
             "and use the column met, which holds yes or no."
         )
-    message = f"No row has {quoted(label)} in column {quoted(labels.column.name)}. {holds}"
+    message = f"No row has {quoted(label)} in column {quoted(labels.column.name)}. {holds}{advice}"
     return Fault(message, key=key, cures=respelling(label, present, key))
 
 
@@ -111,13 +111,11 @@ def _two_classes(
     _refuse_overlap(labels, [positive, negative, indeterminate], key)
     rest = ~(positive | negative | indeterminate | labels.missing(missing_codes))
     unnamed, cures = labels.groups(rest), partial(_class_cures, labels.column, declared, key)
+    is_state = isinstance(declared, State)
     # A test may truly never be positive, but only naming every value shows that this is no misspelling.
-    if (isinstance(declared, State) or unnamed) and not _is_in_file(labels, declared.positive, key):
-        fault = absent_label(labels, declared.positive[0], missing_codes, (*key, "positive"))
-        hint = (
-            "" if isinstance(declared, State) else " If no result is positive, name the negative ones under negative."
-        )
-        raise InputError(replace(fault, message=fault.message + hint))
+    if (is_state or unnamed) and not _is_in_file(labels, declared.positive, key):
+        advice = "" if is_state else " If no result is positive, name the negative ones under negative."
+        raise InputError(absent_label(labels, declared.positive[0], missing_codes, (*key, "positive"), advice))
     if not declared.negative and len(unnamed) == 1 and negative.sum() == 0:
         _refuse_misspelt(labels, declared.positive, missing_codes, (*key, "positive"), next(iter(unnamed)))
         _refuse_doubtful_negative(labels, declared.positive, next(iter(unnamed)), rest, cures)
@@ -141,8 +139,9 @@ def _refuse_misspelt(
     """The one remaining value is taken as negative, so it must not be a positive one that the study misspells."""
     for label in positives:
         if suggestion(label, [other]) and not _is_in_file(labels, [label], key):
-            fault = absent_label(labels, label, missing_codes, key)
-            raise InputError(replace(fault, message=f"{fault.message} If not, name that value under negative."))
+            raise InputError(
+                absent_label(labels, label, missing_codes, key, " If not, name that value under negative.")
+            )
 
 
 def _refuse_doubtful_negative(

@@ -2,7 +2,6 @@
 
 import datetime
 import re
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,16 +38,11 @@ _ORDER_CURES = {
 }
 
 
-@dataclass(frozen=True)
-class Dates:
-    """`days` count from 1970, and are NaN in a missing or `unreadable` cell. A time of day is ignored."""
+def read_dates(labels: LabelColumn, missing: Mask, date_order: str | None, earliest_year: int | None) -> Floats:
+    """Days count from 1970, and are NaN in a missing or unreadable cell. A time of day is ignored.
 
-    days: Floats
-    unreadable: Mask
-
-
-def read_dates(labels: LabelColumn, missing: Mask, date_order: str | None, earliest_year: int | None = None) -> Dates:
-    """`missing` is by distinct cell."""
+    `missing` is by distinct cell.
+    """
     cells = ["" if absent else tidy(cell).lower() for cell, absent in zip(labels.cells, missing, strict=True)]
     if earliest_year:
         if not date_order:
@@ -58,7 +52,7 @@ def read_dates(labels: LabelColumn, missing: Mask, date_order: str | None, earli
     last_year = max(_LAST_YEAR, (earliest_year or 0) + _LIFETIME)
     days = np.array([day_number(cell, order, last_year) for cell in cells], np.float64)
     days[np.isin(days, list(map(day_number, _PLACEHOLDERS)))] = np.nan
-    return Dates(days[labels.codes], (np.isnan(days) & ~missing)[labels.codes])
+    return days[labels.codes]
 
 
 def _with_century(cell: str, earliest_year: int) -> str:

@@ -7,7 +7,6 @@ import numpy as np
 
 from rocreport.data.cells.identifiers import DIFFERENT_PEOPLE, identifiers, missing_words, repeat_cures, repeated_rows
 from rocreport.data.cells.numbers import read_numbers
-from rocreport.data.cures import as_missing
 from rocreport.data.table import DataColumn, number_text
 from rocreport.errors import Cure, Fault
 from rocreport.stats.arrays import Floats, Ints
@@ -54,24 +53,21 @@ def likely_codes(distinct: Floats, rows: Ints) -> list[int]:
     return [at for at in codes if is_heaped[at] or is_lone_negative[at] or is_remote[at]]
 
 
-def undeclared_codes(column: DataColumn, dataset: Dataset, indeterminate: Sequence[str] = ()) -> dict[str, str]:
-    """Each likely code that the study has not explained, with a sentence that describes it."""
+def undeclared_codes(
+    column: DataColumn, dataset: Dataset, indeterminate: Sequence[str] = (), *, even_unlikely: bool = False
+) -> dict[str, str]:
+    """Each likely code, or each outlying one, that the study has not explained, with a sentence that describes it."""
     values = read_numbers(column, dataset, indeterminate).value
     distinct, rows = np.unique(values[np.isfinite(values)], return_counts=True)
-    codes, real = likely_codes(distinct, rows), set(map(float, dataset.real_values))
-    return {
-        number_text(distinct[at].item()): code_among(column.name, distinct, rows, at)
-        for at in codes
-        if distinct[at] not in real
-    }
-
-
-def code_among(name: str, distinct: Floats, rows: Ints, at: int) -> str:
-    rest = np.delete(distinct, outlying_codes(distinct))
-    return (
-        f"Column {quoted(name)} has {number_text(distinct[at].item())} in {rows[at]:,} "
-        f"{'row' if rows[at] == 1 else 'rows'}, and other values from {rest[0]:.10g} to {rest[-1]:.10g}."
-    )
+    outlying, described = outlying_codes(distinct), {}
+    for at in outlying if even_unlikely else likely_codes(distinct, rows):
+        if distinct[at] not in map(float, dataset.real_values):
+            code, rest = number_text(distinct[at].item()), np.delete(distinct, outlying)
+            described[code] = (
+                f"Column {quoted(column.name)} has {code} in {rows[at]:,} {'row' if rows[at] == 1 else 'rows'}, "
+                f"and other values from {rest[0]:.10g} to {rest[-1]:.10g}."
+            )
+    return described
 
 
 def code_faults(column: DataColumn, dataset: Dataset, indeterminate: Sequence[str]) -> Iterator[Fault]:
@@ -82,7 +78,7 @@ def code_faults(column: DataColumn, dataset: Dataset, indeterminate: Sequence[st
             "usable result, list it under that test's indeterminate."
         )
         is_real = Cure.listing("It is a result", ("dataset", "real_values"), code, is_in_message=True)
-        yield Fault(message, column.place_of(rows), ("dataset", "missing"), (*as_missing(column, code), is_real))
+        yield Fault(message, column.place_of(rows), ("dataset", "missing"), (*column.as_missing(code), is_real))
 
 
 def repeat_faults(column: DataColumn, dataset: Dataset) -> Iterator[Fault]:

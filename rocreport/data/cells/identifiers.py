@@ -1,4 +1,4 @@
-"""The columns that say who a row is: the participant's identifier and the cluster."""
+"""The columns that say who a row is: the participant's identifier and the cluster, and the headings that do."""
 
 import re
 from collections import defaultdict
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from rocreport.data.cells.labels import distinct_cells, is_usual_missing
 from rocreport.data.table import BLOCK, DataColumn, number_text
-from rocreport.errors import Cure, Edit, InputError, refuse
+from rocreport.errors import Cure, Edit, refuse
 from rocreport.stats.arrays import Ints, Mask
 from rocreport.study.model import Dataset
 from rocreport.study.spelling import cased_key, listed, name_key, quoted
@@ -22,6 +22,35 @@ _ROUNDED = re.compile(r"\d(?:[.,]\d+)?e\+\d\d")
 _PUNCTUATION = re.compile(r"[^\w\0]+|_")
 _LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
 _DIGITS = re.compile(r"\d+")
+_PERSON = r"(pa[tc]ient[a-z]?|pat|pt|subj|subject|participant|person|record|case|study|sample|child|donor)"
+_PERSON_IDENTIFIER = re.compile(
+    rf"(unique|anon|anonymi[sz]ed)?({_PERSON}?(id|identifier)|id{_PERSON}|({_PERSON}|hospital|nhs)(no|nr|num|number)"
+    rf"|{_PERSON}(code|name)|mrn|pid|uid|usubjid|pa[tc]ient[a-z]?|subject|participant)"
+)
+_OF_A_ROW = re.compile(r"record|case|study|sample|^(unique|anon\w*)?u?id(entifier)?$")
+
+
+def identifies_people(name: str) -> bool:
+    """True of `PatientID`, and not of `site_id` or `pair_id`, which repeat in ordinary files."""
+    return _PERSON_IDENTIFIER.fullmatch(_letters(name)) is not None
+
+
+def must_not_repeat(name: str, dataset: Dataset) -> bool:
+    """Whether a repeat in this column would be a person whom the study counts twice.
+
+    An `id` such as `sample_id` tells the rows apart, and says nothing of a `patient_id` beside it.
+    """
+    if dataset.rows_are_unexplained:
+        return identifies_people(name)
+    if dataset.cluster or dataset.count or dataset.repeats or dataset.reader:
+        return False
+    return (
+        identifies_people(name) and not _OF_A_ROW.search(_letters(name)) and name_key(name) not in dataset.identifying
+    )
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name_key(name))
 
 
 def identifiers(column: DataColumn) -> NDArray[np.object_]:
@@ -167,10 +196,8 @@ def _refuse_rounded(columns: Sequence[DataColumn], codes: Sequence[Ints], keys: 
     """A spreadsheet saves a long number as 1.23457E+11, which matches nobody, or several people."""
     rounded = [at for at, key in enumerate(keys) if "+" in key and _ROUNDED.fullmatch(key)]
     for column, rows in zip(columns, codes, strict=True) if rounded else ():
-        if (found := np.isin(rows, rounded)).any():
-            cell = quoted(column.cell(int(found.argmax())))
-            message = f"{cell} has lost digits, as in a spreadsheet. Export the identifiers again, as text."
-            raise InputError(column.fault(found, message))
+        problem = "has lost digits, as in a spreadsheet. Export the identifiers again, as text."
+        column.refuse_value(np.isin(rows, rounded), problem)
 
 
 def _refuse_near_matches(

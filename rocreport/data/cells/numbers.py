@@ -13,14 +13,13 @@ from numpy.typing import NDArray
 from rocreport.data.cells.labels import NO_RESULT, is_usual_missing, read_labels
 from rocreport.data.cells.numerals import DECIMAL_MARKS, decimal_mark, read_numeral
 from rocreport.data.cohort import Status
-from rocreport.data.cures import CuresOfValue, as_missing, as_no_result
-from rocreport.data.table import DataColumn, number_text
+from rocreport.data.table import CuresOfValue, DataColumn, number_text
 from rocreport.errors import Cure, Edit, Fault, InputError, KeyPath, refuse
 from rocreport.stats.arrays import Floats, Mask
 from rocreport.study import limits
 from rocreport.study.index_tests import IndexTest
 from rocreport.study.model import Dataset
-from rocreport.study.spelling import label_key, quoted, tidy
+from rocreport.study.spelling import label_key, quoted, recode_advice, tidy
 
 _DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}.*|\d{1,2}[-. ]+[a-zä]{3}(-\d+)?|[a-zä]{3}[- ]\d\d|.*\d:\d\d:\d\d.*")
 _NOT_PLAIN = {
@@ -88,10 +87,7 @@ class NumberColumn:
     def faults_in(self, rows: Mask, advice: str) -> list[Fault]:
         arrays = self.value[rows], self.status[rows], self.censored[rows], self.percent[rows]
         part = NumberColumn(self.column.only(rows), *arrays, self.mark)
-        return part._faults(advice, finite=True, cures=self.as_missing)
-
-    def as_missing(self, cell: str) -> Iterator[Cure]:
-        return as_missing(self.column, cell)
+        return part._faults(advice, finite=True, cures=self.column.as_missing)
 
     def checked(self, advice: str, *, finite: bool = True, cures: CuresOfValue | None = None) -> "NumberColumn":
         """Refuses what is not a number. `advice` says what else a word could be declared as, and so do its `cures`."""
@@ -104,7 +100,7 @@ class NumberColumn:
             cell = self.column.cell(int(infinite.argmax()))
             bound = ">1000" if self.value[infinite.argmax()] > 0 else "<-1000"
             message = f"{quoted(cell)} is infinite, or too large. If it is a result, write a bound such as {bound}."
-            faults.append(self.column.fault(infinite, message, as_missing(self.column, cell)))
+            faults.append(self.column.fault(infinite, message, self.column.as_missing(cell)))
         if not self.percent.any():
             return faults
         bare = ~self.percent & (np.abs(self.value) > 0) & np.isfinite(self.value)
@@ -128,7 +124,8 @@ class NumberColumn:
             yield words.column.fault(rows, message, (*meanings, *words.column.skipping(rows)))
 
     def _diagnosis(self, cell: str, advice: str) -> tuple[str, str]:
-        if _DATE.fullmatch(label_key(cell)):
+        key = label_key(cell)
+        if _DATE.fullmatch(key):
             return "<date>", (
                 "is a date or a time, where a number belongs. Spreadsheets do this to 1.5: retype it. "
                 "For the time between two dates, use the formula days(from, to)."
@@ -139,29 +136,25 @@ class NumberColumn:
                 f"has a decimal {DECIMAL_MARKS[other]}, but dataset.decimal or another cell of the column gives "
                 f"a decimal {DECIMAL_MARKS[self.mark]}. Use one mark throughout."
             )
-        if _BEYOND_RANGE.fullmatch(label_key(cell)):
-            is_high = _NO_AMPLIFICATION.match(label_key(cell)) or _ABOVE_RANGE.match(label_key(cell))
+        if _BEYOND_RANGE.fullmatch(key):
+            is_high = _NO_AMPLIFICATION.match(key) or _ABOVE_RANGE.match(key)
             limit = '"> LIMIT"' if is_high else '"< LIMIT"'
-            names_side = _ABOVE_RANGE.match(label_key(cell)) or _BELOW_RANGE.match(label_key(cell))
+            names_side = _ABOVE_RANGE.match(key) or _BELOW_RANGE.match(key)
             advice = advice if names_side else f"{_SIDE_ADVICE} {advice}"
-            return label_key(cell), (
+            return key, (
                 "is not a number. If it means not detected, or beyond the measuring range, recode it as the limit, "
                 f"since leaving such results out would bias the estimates: {self._recode(cell, limit)}. {advice}"
             )
-        if titre := _TITRE.fullmatch(label_key(cell)):
+        if titre := _TITRE.fullmatch(key):
             dilution = f'"{titre[1]} {titre[2]}"' if titre[1] else titre[2]
-            recode = self._recode(cell, dilution)
-            return (
-                f"<titre{titre[1]}>",
-                f"is not a number. If it is a titre, recode each, keeping any < or >: {recode}.",
-            )
+            advice = f"If it is a titre, recode each, keeping any < or >: {self._recode(cell, dilution)}."
+            return f"<titre{titre[1]}>", f"is not a number. {advice}"
         if re.fullmatch(r"\W*\d[\d.,]*\s*[^\W\d].*", cell.strip()):
             return "<unit>", f"is not a bare number. Take any unit or flag out of the cells. {_UNIT_ADVICE} {advice}"
-        return label_key(cell), f"is not a number. {_RECODE_ADVICE} {advice}"
+        return key, f"is not a number. {_RECODE_ADVICE} {advice}"
 
     def _recode(self, cell: str, new: str) -> str:
-        recode = f"from: {quoted(self.column.name)}, recode: {{{quoted(cell)}: {new}}}"
-        return f"add variables: {{result: {{{recode}}}}}, and use the column result"
+        return f"add {recode_advice('result', self.column.name, {quoted(cell): new})}, and use the column result"
 
 
 def read_numbers(column: DataColumn, dataset: Dataset, indeterminate: Sequence[str] = ()) -> NumberColumn:
@@ -230,7 +223,7 @@ def read_results(column: DataColumn, test: IndexTest, dataset: Dataset, key: Key
             'Titres and grades can be given numbers with recode, under variables: {"<1:40": "< 40", "1:40": 40}.'
         )
         raise InputError(Fault(message, key=(*key, "direction")))
-    refuse_undeclared_codes(numbers, partial(as_no_result, column, key=key))
+    refuse_undeclared_codes(numbers, partial(column.as_no_result, key=key))
     return numbers.checked("", cures=partial(_result_cures, numbers, test, key))
 
 
@@ -243,7 +236,7 @@ def _result_cures(numbers: NumberColumn, test: IndexTest, key: KeyPath, cell: st
             bound = f"{sign} {extreme(measured):.15g}{unit}"
             edits = tuple(_recoding(numbers.column, test, key, cell, bound))
             yield Cure(f"It is a result {side} every number ({bound})", edits, is_in_message=True)
-    yield from as_no_result(numbers.column, cell, key)
+    yield from numbers.column.as_no_result(cell, key)
 
 
 def _recoding(column: DataColumn, test: IndexTest, key: KeyPath, old: str, new: str) -> Iterator[Edit]:

@@ -3,18 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-
-import numpy as np
 
 from rocreport.data.cells.labels import read_labels
 from rocreport.data.layout.header import Header, Request
-from rocreport.data.table import TEXT, DataColumn, DataTable, PendingFault
-from rocreport.errors import Fault
+from rocreport.data.table import DataColumn, DataTable
 from rocreport.stats.arrays import Mask
 from rocreport.study.columns import keys_naming
 from rocreport.study.model import StudySettings
-from rocreport.study.spelling import label_key, quoted
+from rocreport.study.spelling import label_key, quoted, recode_advice
 
 UNFILLED = "Form not filled"
 _BOX = re.compile(r"(\w+?)___\w+|(.*)\(choice=.*\)", re.DOTALL)
@@ -59,7 +55,7 @@ def with_unfilled_marked(table: DataTable) -> DataTable:
             for key, choice in table.columns.items():
                 if key.startswith(name + _CHOICE_KEY):
                     unfilled &= ~_holds(choice, "1", "Checked")
-            columns[name] = _with_cells(box, unfilled, UNFILLED)
+            columns[name] = box.with_cells(unfilled, UNFILLED) if unfilled.any() else box
     return replace(table, columns=columns)
 
 
@@ -72,8 +68,7 @@ def with_unfilled_pending(study: StudySettings, table: DataTable) -> DataTable:
             continue
         is_labelled = _holds(box, "Checked", "Unchecked").any() or "(choice=" in box.name
         unticked = "Unchecked" if is_labelled and not _holds(box, "0", "1").any() else "0"
-        pending = PendingFault(unfilled, partial(_faults, box, unticked))
-        columns[key] = replace(_with_cells(box, unfilled, unticked), pending=(*box.pending, pending))
+        columns[key] = box.with_cells(unfilled, unticked).doubting(unfilled, _advice(box.name, unticked))
         if name in study.dataset.where:  # it would put these rows outside the study before any is needed
             columns[key].refuse_pending(unfilled)
     return replace(table, columns=columns)
@@ -88,29 +83,17 @@ def _is_recoded(study: StudySettings, name: str) -> bool:
     return recodes.issuperset(keys_naming(study, name))
 
 
-def _faults(box: DataColumn, unticked: str, rows: Mask) -> list[Fault]:
-    def lines(meaning: str) -> str:
-        return f"variables: {{answer: {{from: {quoted(box.name)}, recode: {{{UNFILLED}: {meaning}}}}}}}"
-
-    message = (
+def _advice(name: str, unticked: str) -> str:
+    as_missing, as_unticked = (recode_advice("answer", name, {UNFILLED: new}) for new in (quoted(""), unticked))
+    return (
         "No choice is ticked here and the form is not marked complete. REDCap exports a form that was never filled "
-        f"in just this way. If the question was not asked, so that the answer is missing, add {lines(quoted(''))}. "
-        f"If the box was truly left unticked, add {lines(unticked)}. Then use answer wherever the study names this "
+        f"in just this way. If the question was not asked, so that the answer is missing, add {as_missing}. "
+        f"If the box was truly left unticked, add {as_unticked}. Then use answer wherever the study names this "
         "column, and move any where into the variable. If there are both kinds, mark the filled forms complete in "
         "REDCap and export again."
     )
-    return [box.fault(rows, message)]
 
 
 def _holds(column: DataColumn, *values: str) -> Mask:
     labels = read_labels(column)
     return labels.matching(values, ())[labels.codes]
-
-
-def _with_cells(column: DataColumn, rows: Mask, cell: str) -> DataColumn:
-    if not rows.any():
-        return column
-    text = np.zeros(len(column), TEXT) if column.text is None else column.text.copy()
-    text[rows] = cell
-    stored = None if column.stored is None else np.where(rows, np.nan, column.stored)
-    return replace(column, text=text, stored=stored)

@@ -14,18 +14,9 @@ import numpy as np
 from rocreport.data.cohort import Source
 from rocreport.data.formats.encoding import ENCODING_ADVICE, encoding_cures
 from rocreport.data.layout.header import Header, Request, Wanted, likeliest, looks_like_identifier
-from rocreport.data.layout.non_data_rows import RowFilter
+from rocreport.data.layout.non_data_rows import ROWS_AT_ONCE, RowFilter
 from rocreport.data.layout.two_row_headers import with_two_row_headers
-from rocreport.data.table import (
-    ROWS_AT_ONCE,
-    TEXT,
-    DataColumn,
-    DataTable,
-    Texts,
-    check_row_count,
-    is_empty,
-    no_table,
-)
+from rocreport.data.table import TEXT, DataColumn, DataTable, Texts, check_row_count, is_empty, no_table
 from rocreport.errors import Fault, InputError, Origin, refuse
 from rocreport.stats.arrays import Ints
 from rocreport.study import limits

@@ -14,16 +14,7 @@ from rocreport.data.cohort import Source
 from rocreport.data.formats.date_formats import as_displayed
 from rocreport.data.layout.header import Header, Request
 from rocreport.data.layout.non_data_rows import filter_rows
-from rocreport.data.table import (
-    DataColumn,
-    DataTable,
-    as_typed_in,
-    cell_text,
-    check_row_count,
-    damaged,
-    number_text,
-    typed_column,
-)
+from rocreport.data.table import DataColumn, DataTable, as_typed_in, cell_text, check_row_count, damaged, typed_column
 from rocreport.errors import Cure, Fault, InputError, Origin
 from rocreport.stats.arrays import Floats, Ints
 from rocreport.study import limits
@@ -128,7 +119,7 @@ def _codes_within(column: DataColumn, ranges: Iterable[dict[str, Any]]) -> Itera
         if not isinstance(bounds["lo"], float):
             yield cell_text(bounds["lo"])
         elif (stored := column.stored) is not None:
-            yield from map(number_text, np.unique(stored[(stored >= bounds["lo"]) & (stored <= bounds["hi"])]).tolist())
+            yield from map(cell_text, np.unique(stored[(stored >= bounds["lo"]) & (stored <= bounds["hi"])]).tolist())
 
 
 def _untruncated(stored: Floats, width: int, *, hexadecimal: bool) -> Floats:

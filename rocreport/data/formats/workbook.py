@@ -1,7 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO
 from itertools import islice
@@ -20,21 +19,11 @@ from python_calamine import (
 from rocreport.data.cohort import Source
 from rocreport.data.formats.workbook_facts import Merges, SheetFacts, inspect_workbook
 from rocreport.data.layout.header import Header, Request, Wanted, likeliest
-from rocreport.data.layout.non_data_rows import RowFilter
+from rocreport.data.layout.non_data_rows import ROWS_AT_ONCE, RowFilter
 from rocreport.data.layout.two_row_headers import with_two_row_headers
-from rocreport.data.table import (
-    ROWS_AT_ONCE,
-    DataColumn,
-    DataTable,
-    cell_text,
-    damaged,
-    is_empty,
-    no_table,
-    typed_column,
-)
+from rocreport.data.table import DataColumn, DataTable, cell_text, damaged, is_empty, no_table, typed_column
 from rocreport.errors import Cure, Fault, InputError, Origin, refuse
 from rocreport.study import limits
-from rocreport.study.model import Dataset
 from rocreport.study.spelling import listed, name_key, quoted, suggestion, tidy
 
 _UNSAVED = "This formula was saved without its result. Open the workbook in Excel, let it calculate, and save it."
@@ -52,31 +41,15 @@ class _Sheet:
     hidden_rows: list[range] | None
 
 
-def read_workbook(content: bytes, request: Request) -> DataTable:
-    dataset = request.dataset
-    with _opened(content, dataset.path) as (workbook, facts):
-        sheets = _likeliest(_sheets(workbook, facts, request), request)
-        if not sheets:
-            raise no_table(dataset.path)
-        if len(sheets) > 1 and not sheets[0].header.absent(request.narrowed(sheets[0].header).columns):
-            names = [sheet.cells.name for sheet in sheets]
-            problem = f"In {dataset.path}, the sheets {listed(names)} all have the study's columns."
-            raise _choice_of_sheet(f"{problem} Name one with dataset.sheet.", names, request)
-        return _table(sheets[0], request.narrowed(sheets[0].header))
-
-
-def read_each_sheet(content: bytes, dataset: Dataset) -> list[DataTable]:
-    """With all its columns, for when there is no study yet."""
-    with _opened(content, dataset.path) as (workbook, facts):
-        return [_table(sheet, Request(dataset)) for sheet in _sheets(workbook, facts, Request(dataset))]
-
-
-@contextmanager
-def _opened(content: bytes, name: str) -> Iterator[tuple[CalamineWorkbook, dict[str, SheetFacts]]]:
+def read_workbook(content: bytes, request: Request) -> list[DataTable]:
+    """The sheet that has the study's columns or, for when there is no study yet, each sheet with all its columns."""
+    name = request.dataset.path
     facts = inspect_workbook(content, name)
     try:
         with CalamineWorkbook.from_filelike(BytesIO(content)) as workbook:
-            yield workbook, facts
+            sheets = _sheets(workbook, facts, request)
+            wanted = [_likeliest(sheets, request)] if request.columns else sheets
+            return [_table(sheet, request.narrowed(sheet.header)) for sheet in wanted]
     except BaseException as error:
         # A panic in the reader's Rust code is no `Exception`, and its class cannot be imported.
         if isinstance(error, CalamineError | OSError) or type(error).__name__ == "PanicException":
@@ -121,7 +94,7 @@ def _sheets(workbook: CalamineWorkbook, facts: dict[str, SheetFacts], request: R
             yield sheet
 
 
-def _likeliest(sheets: Iterator[_Sheet], request: Request) -> list[_Sheet]:
+def _likeliest(sheets: Iterator[_Sheet], request: Request) -> _Sheet:
     def likeness(sheet: _Sheet) -> tuple[int, ...]:
         """Sheets with as many of the columns of a join are equally likely, whatever else they hold."""
         return sheet.header.likeness(request.columns)[: 1 if request.is_part else None]
@@ -132,7 +105,13 @@ def _likeliest(sheets: Iterator[_Sheet], request: Request) -> list[_Sheet]:
             best = [sheet]
         elif likeness(sheet) == likeness(best[0]):
             best.append(sheet)
-    return best
+    if not best:
+        raise no_table(request.dataset.path)
+    if len(best) > 1 and not best[0].header.absent(request.narrowed(best[0].header).columns):
+        names = [sheet.cells.name for sheet in best]
+        problem = f"In {request.dataset.path}, the sheets {listed(names)} all have the study's columns."
+        raise _choice_of_sheet(f"{problem} Name one with dataset.sheet.", names, request)
+    return best[0]
 
 
 def _candidates(sheet: CalamineSheet, merges: Merges, origin: Origin) -> Iterator[Header]:

@@ -4,7 +4,6 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import PurePosixPath
@@ -66,20 +65,14 @@ def inspect_workbook(content: bytes, name: str) -> dict[str, SheetFacts]:
         if _ENCRYPTED.search(content):
             raise InputError(Fault(PASSWORD_ADVICE, name))
         return {}
-    with _unpacked(content, name) as archive:
-        if sum(part.file_size for part in archive.infolist()) > limits.WORKBOOK_BYTES:
-            message = f"The workbook unpacks to more than the limit of {limits.WORKBOOK_BYTES // 10**6:,} MB."
-            raise InputError(Fault(f"{message} Save the sheet as CSV.", name))
-        if "META-INF/manifest.xml" in archive.namelist():
-            return _inspect_ods(archive, name)
-        return _inspect_xlsx(archive, name) if _WORKBOOK_PART in archive.namelist() else {}
-
-
-@contextmanager
-def _unpacked(content: bytes, name: str) -> Iterator[ZipFile]:
     try:
         with ZipFile(BytesIO(content)) as archive:
-            yield archive
+            if sum(part.file_size for part in archive.infolist()) > limits.WORKBOOK_BYTES:
+                message = f"The workbook unpacks to more than the limit of {limits.WORKBOOK_BYTES // 10**6:,} MB."
+                raise InputError(Fault(f"{message} Save the sheet as CSV.", name))
+            if "META-INF/manifest.xml" in archive.namelist():
+                return _inspect_ods(archive, name)
+            return _inspect_xlsx(archive, name) if _WORKBOOK_PART in archive.namelist() else {}
     except InputError:
         raise
     except (BadZipFile, zlib.error, ParseError, EOFError, LookupError, OSError, RuntimeError, ValueError):
@@ -90,12 +83,13 @@ def _inspect_xlsx(archive: ZipFile, name: str) -> dict[str, SheetFacts]:
     sheets = {}
     for sheet, part in _sheet_parts(archive).items():
         facts = sheets[sheet] = SheetFacts(name, sheet)
-        if _declared_cells(archive, part) > limits.SHEET_CELLS:
-            for row, column in _filled_cells(archive, part):
-                facts.reach(row, column)
-        for row, column in _unsaved_formulas(archive, part):
+        xml = archive.read(part)
+        if _declared_cells(xml) > limits.SHEET_CELLS:
+            for cell in _FILLED_CELL.finditer(xml):
+                facts.reach(int(cell[2]), _column(cell[1].decode()))
+        for row, column in _unsaved_formulas(archive, xml):
             facts.unsaved[column].append(row)
-        facts.hidden_rows = [range(row, row + 1) for row in map(int, _HIDDEN_ROW.findall(archive.read(part)))]
+        facts.hidden_rows = [range(row, row + 1) for row in map(int, _HIDDEN_ROW.findall(xml))]
     return sheets
 
 
@@ -113,39 +107,33 @@ def _sheet_parts(archive: ZipFile) -> dict[str, str]:
     }
 
 
-def _declared_cells(archive: ZipFile, part: str) -> int:
+def _declared_cells(xml: bytes) -> int:
     """The size of the area in use, which counts cells that are only formatted."""
-    with archive.open(part) as sheet:
-        end = _DECLARED_END.search(sheet.read(4096))
+    end = _DECLARED_END.search(xml[:4096])
     return (_column(end[1].decode()) + 1) * int(end[2]) if end else 0
 
 
-def _filled_cells(archive: ZipFile, part: str) -> Iterator[tuple[int, int]]:
-    return ((int(cell[2]), _column(cell[1].decode())) for cell in _FILLED_CELL.finditer(archive.read(part)))
-
-
-def _unsaved_formulas(archive: ZipFile, part: str) -> list[tuple[int, int]]:
+def _unsaved_formulas(archive: ZipFile, xml: bytes) -> list[tuple[int, int]]:
     """A program that writes formulas without working them out leaves no result, or all 0 and a request to calculate."""
-    if not _FORMULA.search(archive.read(part)):
+    if not _FORMULA.search(xml):
         return []
-    formulas = list(_formulas(archive, part))
+    formulas = list(_formulas(xml))
     asks_to_calculate = re.search(rb'fullCalcOnLoad="(1|true)"', archive.read(_WORKBOOK_PART))
     none_calculated = asks_to_calculate and all(result in (None, "0") for _, result in formulas)
     return [place for place, result in formulas if none_calculated or result is None]
 
 
-def _formulas(archive: ZipFile, part: str) -> Iterator[tuple[tuple[int, int], str | None]]:
+def _formulas(xml: bytes) -> Iterator[tuple[tuple[int, int], str | None]]:
     """The place and the saved result of each. Only text can be an empty result."""
     number = 0
-    with archive.open(part) as sheet:
-        for row in (element for _, element in iterparse(sheet) if element.tag.rpartition("}")[2] == "row"):
-            number, column, space = int(row.get("r", number + 1)), -1, row.tag.removesuffix("row")
-            for cell in row:
-                column = _column(cell.attrib["r"]) if "r" in cell.attrib else column + 1
-                if cell.find(f"{space}f") is not None:
-                    result = cell.findtext(f"{space}v")
-                    yield (number, column), result if result or cell.get("t") == "str" else None
-            row.clear()
+    for row in (element for _, element in iterparse(BytesIO(xml)) if element.tag.rpartition("}")[2] == "row"):
+        number, column, space = int(row.get("r", number + 1)), -1, row.tag.removesuffix("row")
+        for cell in row:
+            column = _column(cell.attrib["r"]) if "r" in cell.attrib else column + 1
+            if cell.find(f"{space}f") is not None:
+                result = cell.findtext(f"{space}v")
+                yield (number, column), result if result or cell.get("t") == "str" else None
+        row.clear()
 
 
 def _column(reference: str) -> int:

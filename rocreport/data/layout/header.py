@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from rocreport.data.cells.person_columns import must_not_repeat
-from rocreport.data.cures import respelling
+from rocreport.data.cells.identifiers import must_not_repeat
 from rocreport.errors import Cure, Fault, KeyPath, Origin, refuse
 from rocreport.study.model import Dataset
-from rocreport.study.spelling import label_key, listed, name_key, quoted, suggestion, tidy
+from rocreport.study.spelling import label_key, listed, name_key, quoted, respelling, suggestion, tidy
 
 _LISTS = (("subgroups",), ("characteristics",))
 _IDENTIFIER = re.compile(

@@ -10,11 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocreport.data.cells.categorical import absent_label
-from rocreport.data.cells.identifiers import number_people
+from rocreport.data.cells.identifiers import must_not_repeat, number_people
 from rocreport.data.cells.label_doubts import with_label_doubts
 from rocreport.data.cells.labels import read_labels
 from rocreport.data.cells.numerals import decimal_mark
-from rocreport.data.cells.person_columns import must_not_repeat
 from rocreport.data.layout.separate_units import refuse_merged_units
 from rocreport.data.table import TEXT, DataColumn, DataTable, MatchedRows, PendingFault
 from rocreport.errors import Fault, InputError, KeyPath, refuse

@@ -23,6 +23,7 @@ from rocreport.study.spelling import label_key, name_key, quoted
 
 RawRow = Sequence[object]
 _RawRowT = TypeVar("_RawRowT", bound=RawRow)
+ROWS_AT_ONCE = 2_000
 _REMARK = r" ?([(±:].*)?"
 _TOTAL = re.compile(rf"((\w+ |sub)?totals?|sum|summe|gesamt){_REMARK}", re.IGNORECASE)
 _STATISTIC = re.compile(

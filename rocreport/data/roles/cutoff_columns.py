@@ -13,7 +13,7 @@ from rocreport.data.cohort import Readings, Status
 from rocreport.data.roles.selection import rows_holding
 from rocreport.data.table import DataColumn, DataTable
 from rocreport.data.variables.definitions import printable_formula
-from rocreport.data.variables.formulas import evaluate_formula
+from rocreport.data.variables.formulas import Calculation
 from rocreport.errors import Fault, InputError, KeyPath
 from rocreport.stats.arrays import Floats, Ints, Mask
 from rocreport.study.cutoffs import CutoffRequest
@@ -35,7 +35,7 @@ def with_cutoff_columns(
             variable = study.variable(request.by)
             texts[request.column] = (variable.label if variable else "") or request.by
         elif request.formula:
-            column = evaluate_formula(request.formula, study, table, key, "cut-off")
+            column = Calculation(request.formula, study, table, key, "cut-off").result()
             columns[request.column] = _thresholds(column, study, included, usable)
             texts[request.column] = printable_formula(request.formula, study, table)
     return replace(readings, cutoff_columns=columns, cutoff_texts=texts)

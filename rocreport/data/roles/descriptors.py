@@ -26,18 +26,6 @@ _WORD_ADVICE = "If it is a mistake, correct it."
 _MEAN_ADVICE = "A mean needs numbers. Correct it, or remove mean from the summary."
 
 
-def read_subgroup(
-    column: DataColumn,
-    breaks: tuple[Decimal, ...],
-    dataset: Dataset,
-    count: Ints,
-    key: KeyPath,
-) -> Categories:
-    if breaks:
-        return _cut(column, breaks, dataset)
-    return read_categories(column, dataset, count, key, "If it is numeric, give breaks; otherwise group its values.")
-
-
 def with_missing_level(groups: Categories) -> Categories:
     """With a last level for those who have no value, if there are any."""
     if groups.codes.min() >= 0:
@@ -47,10 +35,8 @@ def with_missing_level(groups: Categories) -> Categories:
     return Categories((*groups.labels, name), np.where(groups.codes < 0, len(groups.labels), groups.codes))
 
 
-def read_strata(column: DataColumn, breaks: tuple[Decimal, ...], dataset: Dataset, key: KeyPath) -> Ints:
+def read_strata(column: DataColumn, dataset: Dataset, key: KeyPath) -> Ints:
     """A code in each row, and −1 where the value is missing. The labels are never printed."""
-    if breaks:
-        return _cut(column, breaks, dataset).codes
     labels = read_labels(column)
     groups = labels.groups(~labels.missing(dataset.missing))
     if len(groups) > limits.SUBGROUP_LEVELS:
@@ -63,7 +49,7 @@ def read_strata(column: DataColumn, breaks: tuple[Decimal, ...], dataset: Datase
 
 
 def read_characteristic(
-    column: DataColumn, dataset: Dataset, count: Ints, key: KeyPath, unit: str, averaged: bool = False
+    column: DataColumn, dataset: Dataset, count: Ints, key: KeyPath, unit: str, averaged: bool
 ) -> Categories | Measurements:
     """A `unit`, or the wish for a mean (`averaged`), says that the column is measured, however few values it has."""
     numbers = read_numbers(column, dataset)
@@ -72,7 +58,7 @@ def read_characteristic(
     is_measured = unlabelled > min(MOST_CODES, max(2, count.sum() / 2)) or (unlabelled and unit)
     has_fractions = not numbers.unreadable.any() and not numbers.censored.any() and np.any(np.modf(distinct)[0] % 0.5)
     if is_measured or averaged or (has_fractions and unlabelled):
-        values = numbers.checked(_MEAN_ADVICE if averaged else _WORD_ADVICE, cures=numbers.as_missing).value
+        values = numbers.checked(_MEAN_ADVICE if averaged else _WORD_ADVICE, cures=column.as_missing).value
         if averaged and numbers.censored.any():
             message = f"Column {quoted(column.name)} has results beyond a measuring range, so their mean is not known."
             raise InputError(Fault(f"{message} Remove mean from its summary.", key=key))
@@ -115,9 +101,9 @@ def read_categories(column: DataColumn, dataset: Dataset, count: Ints, key: KeyP
     return Categories(tuple(groups), labels.group_codes(groups))
 
 
-def _cut(column: DataColumn, breaks: tuple[Decimal, ...], dataset: Dataset) -> Categories:
+def read_bands(column: DataColumn, breaks: tuple[Decimal, ...], dataset: Dataset) -> Categories:
     numbers = read_numbers(column, dataset)
-    numbers.checked(_WORD_ADVICE, cures=numbers.as_missing)
+    numbers.checked(_WORD_ADVICE, cures=column.as_missing)
     codes = np.searchsorted([float(edge) for edge in breaks], numbers.value, side="right").astype(np.int64)
     may_be_lower = (numbers.censored < 0) & (codes > 0)
     may_be_higher = (numbers.censored > 0) & (codes < len(breaks))

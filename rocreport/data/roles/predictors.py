@@ -22,22 +22,19 @@ _WORD_ADVICE = "If the predictor is a category, list it under the test's categor
 
 
 def read_predictor(
-    name: str, column: DataColumn, dataset: Dataset, count: Ints, key: KeyPath, form: PredictorForm | None = None
+    name: str, column: DataColumn, dataset: Dataset, count: Ints, key: KeyPath, form: PredictorForm | None
 ) -> Predictor:
     """Words, and codes that all have labels, are categories. Numbers are a line, unless they could be codes."""
     numbers = read_numbers(column, dataset)
-    refuse_undeclared_codes(numbers, numbers.as_missing)
+    refuse_undeclared_codes(numbers, column.as_missing)
     distinct = np.unique(numbers.value[~np.isnan(numbers.value)])[: limits.SUBGROUP_LEVELS + 1].tolist()
     is_labelled = all(number_text(value) in column.value_labels for value in distinct)
     if form == "categories" or not distinct or (is_labelled and not form):
         found = read_categories(column, dataset, count, key, "Group its values first, or take any unit out of them.")
         return Predictor(name, np.where(found.codes < 0, np.nan, found.codes), found.labels)
-    if (beyond := numbers.checked(_WORD_ADVICE, cures=numbers.as_missing).censored != 0).any():
-        message = (
-            f"{quoted(column.cell(int(beyond.argmax())))} lies beyond the measuring range, and a model needs a value. "
-            "Use a variable that says what to take it as, with a formula and censored: limit."
-        )
-        raise InputError(column.fault(beyond, message))
+    numbers.checked(_WORD_ADVICE, cures=column.as_missing)
+    advice = "Use a variable that says what to take it as, with a formula and censored: limit."
+    column.refuse_value(numbers.censored != 0, f"lies beyond the measuring range, and a model needs a value. {advice}")
     if not form and _could_be_codes(distinct, int(count.sum())):
         message = (
             f"{quoted(name)} holds only {', '.join(map(number_text, distinct))}. If these are codes, add "
@@ -66,12 +63,9 @@ def as_risks(numbers: NumberColumn) -> NumberColumn:
     risks = np.clip(numbers.value, 0, 1)
     is_out_of_range = np.abs(numbers.value - risks) > _ROUNDING_ERROR
     is_percentage = numbers.percent & ~np.isnan(risks)
-    if (wrong := is_out_of_range | is_percentage).any():
-        message = (
-            f"{quoted(numbers.column.cell(int(wrong.argmax())))} is no probability from 0 to 1. Divide percentages by "
-            "100 in a variable. For a score on another scale, write direction in place of probability."
-        )
-        raise InputError(numbers.column.fault(wrong, message))
+    problem = "is no probability from 0 to 1. Divide percentages by 100 in a variable. For a score on another scale"
+    advice = "write direction in place of probability."
+    numbers.column.refuse_value(is_out_of_range | is_percentage, f"{problem}, {advice}")
     problem = "is only a bound, and a risk is judged by its value. Say in a variable what to take it as, with recode"
-    numbers.column.refuse_value(numbers.censored != 0, f"{problem}, or write direction in place of probability.")
+    numbers.column.refuse_value(numbers.censored != 0, f"{problem}, or {advice}")
     return replace(numbers, value=risks)

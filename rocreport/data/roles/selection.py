@@ -133,9 +133,9 @@ def _refuse_absent_values(labels: LabelColumn, rule: Exclusion, dataset: Dataset
         else:
             advice = f"Write it as the file does. {_CONFIRM if stands_alone else 'If nobody has it, remove it.'}"
             removal = Cure("Nobody has it", (Edit("remove", key, old=value),), is_in_message=True)
-            fault = absent_label(labels, value, dataset.missing, key)
+            fault = absent_label(labels, value, dataset.missing, key, f" {advice}")
             cures = (*fault.cures, _nobody_meets(key[:-1]) if stands_alone else removal)
-            faults.append(replace(fault, message=f"{fault.message} {advice}", cures=cures))
+            faults.append(replace(fault, cures=cures))
     refuse(faults)
 
 
@@ -184,7 +184,7 @@ def _out_of_range(rule: Exclusion, dataset: Dataset, table: DataTable, rows: Mas
     column = table.columns[rule.column].only(rows)
     advice = "To exclude such rows, list it under values in this exclusion or an earlier one."
     numbers = read_numbers(column, dataset)
-    numbers.checked(advice, finite=False, cures=numbers.as_missing)
+    numbers.checked(advice, finite=False, cures=column.as_missing)
     under, over = _beyond(rule, numbers.value)
     at_most, at_least = numbers.censored < 0, numbers.censored > 0
     maybe_under = at_most & ~under & (over | (rule.below is not None))

@@ -1,5 +1,6 @@
 """Adds the study's variables to a table, as columns like any other."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import compress
 
@@ -11,13 +12,14 @@ from rocreport.data.cells.labels import LabelColumn, is_plain_number, read_label
 from rocreport.data.cells.numerals import any_number, decimal_mark, read_numeral
 from rocreport.data.table import TEXT, DataColumn, DataTable
 from rocreport.data.variables.formula_doubts import deciding_parts
-from rocreport.data.variables.formulas import evaluate_formula
+from rocreport.data.variables.formulas import Calculation
 from rocreport.errors import Fault, InputError, KeyPath
 from rocreport.stats.arrays import Mask
-from rocreport.study.columns import named_columns, named_labels, picked_name
+from rocreport.study.columns import named_columns, named_labels, picked_name, selecting_labels, with_sources
 from rocreport.study.formulas import parse_formula
 from rocreport.study.model import Dataset, StudySettings
 from rocreport.study.spelling import label_key, name_key, nearest, quoted, told_apart_by_case
+from rocreport.study.variables import Variable
 
 
 def with_variables(study: StudySettings, table: DataTable) -> DataTable:
@@ -25,11 +27,13 @@ def with_variables(study: StudySettings, table: DataTable) -> DataTable:
 
     Every column, of the file or not, gains the doubts about the labels that the study gives for it.
     """
-    spellings, labels, selecting = named_columns(study), named_labels(study), _selecting_labels(study)
+    spellings, labels, selecting = named_columns(study), named_labels(study), selecting_labels(study)
+    selecting.pop(name_key(study.dataset.id or ""), None)
 
     def guarded(name: str, column: DataColumn) -> DataColumn:
         named = [label for meaning in labels.get(name_key(name), ()) for label in meaning]
-        return with_label_doubts(column, named, selecting.get(name_key(name), ()), study.dataset.missing)
+        picking = [label for meaning in selecting.get(name_key(name), ()) for label in meaning]
+        return with_label_doubts(column, named, picking, study.dataset.missing)
 
     columns = {name: guarded(name, column) for name, column in table.columns.items()}
     table = replace(table, columns=columns)
@@ -37,9 +41,10 @@ def with_variables(study: StudySettings, table: DataTable) -> DataTable:
     for name, variable in study.variables.items():
         key = ("variables", name)
         if variable.formula:
-            column = evaluate_formula(
-                variable.formula, study, table, (*key, "formula"), name, variable.censored, name_key(name) in deciding
-            )
+            own_key, decides_state = (*key, "formula"), name_key(name) in deciding
+            column = Calculation(
+                variable.formula, study, table, own_key, name, variable.censored, decides_state
+            ).result()
         else:
             source = columns[picked_name(variable.inputs[0], variable.where)]
             column = _recoded(source, variable.recode, study.dataset, (*key, "recode"))
@@ -53,26 +58,13 @@ def with_variables(study: StudySettings, table: DataTable) -> DataTable:
 def _deciding_the_state(study: StudySettings) -> set[str]:
     """The `name_key` of each state's column, and of the variables whose answers make it up."""
     states = filter(None, (study.state, *(analysis.state for analysis in study.secondary)))
-    keys = {name_key(state.column) for state in states}
-    for name, variable in reversed(study.variables.items()):
-        if name_key(name) in keys:
-            parts = deciding_parts(parse_formula(variable.formula)) if variable.formula else None
-            used = variable.inputs if parts is None else [part.text for part in parts if part.operation == "column"]
-            keys.update(map(name_key, used))
-    return keys
+    return with_sources(study, [state.column for state in states], _deciding_inputs)
 
 
-def _selecting_labels(study: StudySettings) -> dict[str, list[str]]:
-    """By the `name_key` of a column, the labels that pick some rows and say nothing of the others."""
-    exclusions = (*study.exclude, *(rule for analysis in study.secondary for rule in analysis.exclude))
-    uses = [*study.dataset.where.items(), *((rule.column, rule.values) for rule in exclusions)]
-    if study.validation:
-        uses += [(study.validation.column, values) for values in study.validation.values_by_set]
-    selecting: dict[str, list[str]] = {}
-    for name, values in uses:
-        if name_key(name) != name_key(study.dataset.id or ""):
-            selecting.setdefault(name_key(name), []).extend(values)
-    return selecting
+def _deciding_inputs(variable: Variable) -> Iterable[str]:
+    if not variable.formula:
+        return variable.inputs
+    return [part.text for part in deciding_parts(parse_formula(variable.formula)) if part.operation == "column"]
 
 
 def _recoded(source: DataColumn, recode: dict[str, str], dataset: Dataset, key: KeyPath) -> DataColumn:
@@ -97,21 +89,17 @@ def _recoded(source: DataColumn, recode: dict[str, str], dataset: Dataset, key: 
         kept_codes = frozenset(code for code in codes if label_key(code) not in reused)
         source = replace(source, is_calculated=True, declared_missing=kept_codes)
     changed, new_of_row = entry[labels.codes] >= 0, entry[labels.codes]
-    text = np.zeros(len(source), TEXT) if source.text is None else source.text.copy()
-    text[changed] = ""
-    stored = np.full(len(source), np.nan) if source.stored is None else np.where(changed, np.nan, source.stored)
+    source = replace(source, stored=np.full(len(source), np.nan)) if source.stored is None else source
     # The study writes a decimal point, whatever the cells that pass through have.
     numerals = [read_numeral(new, ".") if "," not in new else None for new in news]
     mark = source.decimal
     if any(numerals):
-        mark = mark or dataset.decimal or decimal_mark(replace(source, text=text, stored=stored))
+        mark = mark or dataset.decimal or decimal_mark(source.with_cells(changed, ""))
     cells = [new.replace(".", mark or ".") if numeral else new for new, numeral in zip(news, numerals, strict=True)]
-    text[changed] = np.array([cell.replace("\0", "") for cell in cells], TEXT)[new_of_row[changed]]
+    text = np.array([cell.replace("\0", "") for cell in cells], TEXT)[new_of_row[changed]]
     gone = {cell for cell, at in zip(labels.cells, entry, strict=True) if at >= 0}
     return replace(
-        source,
-        text=text,
-        stored=stored,
+        source.with_cells(changed, text),
         decimal=mark,
         unrounded=None,
         value_labels={code: label for code, label in source.value_labels.items() if code not in gone},
@@ -148,5 +136,5 @@ def _refuse_misspelt(labels: LabelColumn, recode: dict[str, str], kept: Mask, da
     words = [label for label in passing if label_key(label) not in results and any_number(label) is None]
     for old in absent:
         if len(absent) == len(recode) or nearest(old, words):
-            fault = absent_label(read_labels(labels.column), old, dataset.missing, (*key, old))
-            raise InputError(replace(fault, message=f"{fault.message} Write it as the file does, or remove it."))
+            advice = " Write it as the file does, or remove it."
+            raise InputError(absent_label(read_labels(labels.column), old, dataset.missing, (*key, old), advice))

@@ -1,4 +1,7 @@
-"""The definitions that a study uses, as Methods may print them: without any value that could identify someone."""
+"""The definitions that a study uses, as Methods may print them: without any value that could identify someone.
+
+Also refuses a study that would print identifiers as results, cut-offs or groups, even by way of variables.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -7,18 +10,19 @@ from functools import cache, cached_property
 import numpy as np
 
 from rocreport.data.cells.identifiers import identifiers
-from rocreport.data.cells.labels import LabelColumn, read_words
+from rocreport.data.cells.labels import LabelColumn, read_labels, read_words
 from rocreport.data.cells.numbers import read_numbers
 from rocreport.data.cells.numerals import read_numeral
 from rocreport.data.cohort import Definition, Recoding, Values
 from rocreport.data.layout.header import looks_like_identifier
 from rocreport.data.table import DataTable
-from rocreport.data.variables.formulas import FormulaParts
+from rocreport.data.variables.formulas import Calculation
+from rocreport.errors import Fault, KeyPath, refuse
 from rocreport.stats.arrays import Mask
-from rocreport.study.columns import picked_name, used_variables, with_sources
+from rocreport.study.columns import picked_name, printed_columns, used_variables, with_sources
 from rocreport.study.formulas import COMPARISONS, Node, parse_formula
 from rocreport.study.model import StudySettings
-from rocreport.study.spelling import label_key, name_key
+from rocreport.study.spelling import label_key, name_key, quoted
 from rocreport.study.variables import Variable
 
 HIDDEN = "…"
@@ -170,16 +174,16 @@ class _FormulaPrivacy:
 
     def __init__(self, privacy: _Privacy, formula: str) -> None:
         self.privacy, self.study = privacy, privacy.study
-        self.tree, self.parts = parse_formula(formula), FormulaParts(formula, privacy.study, privacy.table)
+        self.calculation = Calculation(formula, privacy.study, privacy.table, censored="limit")
         # By the `id` of a node, since the two links of `a < b < c` share b.
         self.literals: dict[int, _Literals] = {}
         self.hidden: dict[int, _Literals] = {}
         self.columns_for_few: set[str] = set()
 
     def secrets(self) -> _Secrets:
-        values, rare = self._visit(self.tree), []
-        if results := [outcome for outcome in self.tree.outcomes if outcome.operation == "label"]:
-            labels = read_words(self.parts.whole(), [result.text for result in results])
+        values, rare = self._visit(self.calculation.tree), []
+        if results := [outcome for outcome in self.calculation.tree.outcomes if outcome.operation == "label"]:
+            labels = read_words(self.calculation.result(), [result.text for result in results])
             rare = [result for result in results if not self.privacy.may_print_result(labels, result.text)]
         return _Secrets(values, frozenset(self.columns_for_few), frozenset(rare))
 
@@ -218,7 +222,7 @@ class _FormulaPrivacy:
     def _exceptions(self, choice: Node) -> tuple[Node, ...]:
         """The branches of an `ifelse`, but for the rule that most people follow, which Methods must give."""
         condition, if_yes, if_no = choice.operands
-        answers = self.parts.answers(condition)
+        answers = self.calculation.answers(condition)
         yes, no = self.privacy.people(answers == 1), self.privacy.people(answers == 0)
         if max(yes, no) < self.study.report.min_cell or yes == no:
             return if_yes, if_no
@@ -233,7 +237,7 @@ class _FormulaPrivacy:
             return literals
         telling = frozenset(each for each in literals if each.operation == "label" or each.text not in ("0", "1"))
         if telling and node.operation in ("==", "!="):
-            is_equal = self.parts.answers(node) == (1 if node.operation == "==" else 0)
+            is_equal = self.calculation.answers(node) == (1 if node.operation == "==" else 0)
             if self.privacy.people(is_equal) < self.study.report.min_cell:
                 return telling
         return frozenset()
@@ -245,3 +249,42 @@ def _is_literal(node: Node) -> bool:
 
 def _values(shown: Mapping[str, bool]) -> Values:
     return Values(tuple(value for value in shown if shown[value]), list(shown.values()).count(False))
+
+
+def refuse_printed_identifiers(study: StudySettings, table: DataTable) -> None:
+    revealing = set(study.dataset.identifying)
+    for name, variable in study.variables.items():
+        if variable.formula:
+            reveals = not revealing.isdisjoint(_carried(parse_formula(variable.formula)))
+        else:
+            reveals = name_key(variable.inputs[0]) in revealing and _passes_values(variable, study, table)
+        if reveals:
+            revealing.add(name_key(name))
+    message = (
+        "holds the values of the id or cluster column, or is calculated from them, and identifiers are never printed. "
+        'Use another column. A formula may still compare an identifier, as in ifelse(id == "P07", 7.3, marker).'
+    )
+    refuse(Fault(f"{quoted(name)} {message}", key=key) for name, key in _printed(study) if name_key(name) in revealing)
+
+
+def _carried(node: Node) -> Iterator[str]:
+    """The `name_key` of the columns whose values go into the result. A comparison passes on only yes or no."""
+    if node.operation == "column":
+        yield name_key(node.text)
+    elif node.kind != "yes or no":
+        for operand in node.operands[1:] if node.operation == "ifelse" else node.operands:
+            yield from _carried(operand)
+
+
+def _passes_values(variable: Variable, study: StudySettings, table: DataTable) -> bool:
+    labels = read_labels(table.columns[picked_name(variable.inputs[0], variable.where)])
+    return not (labels.matching(variable.recode, ()) | labels.missing(study.dataset.missing)).all()
+
+
+def _printed(study: StudySettings) -> Iterator[tuple[str, KeyPath]]:
+    yield from ((name, key) for key, name in printed_columns(study).items())
+    for index, test in enumerate(study.tests):
+        yield test.column, ("tests", index, "column")
+        for request in study.cutoff_requests(test):
+            names = _carried(parse_formula(request.formula)) if request.formula else request.inputs
+            yield from ((name, ("tests", index, *request.key)) for name in names)

@@ -1,30 +1,38 @@
-"""Finds the rows in which a formula's `==` or `!=` would give an answer that the authors may not mean."""
+"""Finds the rows in which a formula's `==` or `!=` would give an answer that the authors may not mean.
 
-from collections.abc import Iterator
-from itertools import compress, islice
+Also finds a column's name that a formula would take apart: beside calcium as Ca, CA-125 is a subtraction.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import accumulate, compress, islice
 
 import numpy as np
 
 from rocreport.data.cells.categorical import may_mean_no_result
-from rocreport.data.cells.label_doubts import (
-    MOST_LABELS,
-    are_alike,
-    is_genotype,
-    is_grade,
-    recode_advice,
-    third_codes,
-    third_values,
-)
+from rocreport.data.cells.label_doubts import MOST_LABELS, are_alike, is_genotype, is_grade
 from rocreport.data.cells.labels import LabelColumn, is_plain_number, read_labels
 from rocreport.data.table import DataColumn, number_text
-from rocreport.errors import KeyPath
+from rocreport.errors import Fault, InputError, KeyPath
 from rocreport.stats.arrays import Floats, Mask
-from rocreport.study.formulas import Node, parse_formula
+from rocreport.study.formulas import Node, parse_formula, place_in
 from rocreport.study.model import StudySettings
-from rocreport.study.spelling import cased_key, label_key, name_key, quoted
+from rocreport.study.spelling import cased_key, label_key, name_key, quoted, recode_advice
 
 # Some rows, and the rest of a sentence that starts with the part of the formula at fault.
 Doubt = tuple[Mask, str]
+_MOST_THIRD_CODES = 3  # as 7, 8 and 9 are; more are counts
+_POLES = (
+    (
+        re.compile(r"y|yes|true|checked|ja|oui|s[iíì]|sim|\+(ve)?|pos\.?|po[sz]itiv\w*|positif|present|detected"),
+        re.compile(r"n|no|false|unchecked|nein|nee|non|n[aã]o|-(ve)?|neg\.?|negati[vf]\w*|absent|not detected"),
+    ),
+    (re.compile(r"f|female|woman|women"), re.compile(r"m|male|man|men")),
+)
+_NEGATING = re.compile(r"(?:non|not?|un|ab)[- ]?(.{3,})")
+_UNSPACED = re.compile(r"\w+(?:[-–−－]\w+|[+＋]\w*)+")
+_PART = re.compile(r"\w+|\+")
+_PIECE = re.compile(r"[^\W\d_]+|\d+|\+")
 
 
 def deciding_parts(node: Node) -> Iterator[Node]:
@@ -47,6 +55,37 @@ def written_number(node: Node) -> float | None:
         return -float(node.operands[0].text)
     is_number = node.operation == "number" or (node.operation == "label" and is_plain_number(node.text))
     return float(node.text) if is_number else None
+
+
+def are_opposites(first: str, second: str) -> bool:
+    """Of two `label_key`s: as yes and no, or `reactive` and `non-reactive`. 1 and 0 may be two of many codes."""
+    for one, other in ((first, second), (second, first)):
+        if other in (f"no {one}", f"not {one}") or ((negated := _NEGATING.fullmatch(other)) and negated[1] == one):
+            return True
+        if any(yes.fullmatch(one) and no.fullmatch(other) for yes, no in _POLES):
+            return True
+    return False
+
+
+def third_values(keys: Collection[str], compared: Iterable[str]) -> set[str]:
+    """Where one of `compared` has its opposite among `keys`, those that are neither."""
+    poles = {pole for label in compared for key in keys if are_opposites(label, key) for pole in (label, key)}
+    return set(keys) - poles if poles else set()
+
+
+def third_codes(values: Floats) -> tuple[set[float], set[float]]:
+    """The two codes of an answer, 0 and 1 or 1 and 2, and the few whole numbers that stand apart from them.
+
+    A number that goes on from the pair, with at most one left out, makes the column a scale or a count.
+    """
+    distinct = np.unique(values[~np.isnan(values)])
+    if len(distinct) <= 2 + _MOST_THIRD_CODES and np.all(distinct == np.floor(distinct)):
+        codes = set(distinct.tolist())
+        for low in (0.0, 1.0):
+            pair = {low, low + 1}
+            if pair <= codes and all(code < 0 or code > low + 3 for code in codes - pair):
+                return pair, codes - pair
+    return set(), set()
 
 
 class FormulaDoubts:
@@ -138,8 +177,33 @@ class FormulaDoubts:
 
 
 def _no_answer(side: Node, spelling: str, doubt: str) -> str:
-    example = recode_advice(side.columns[0], spelling, "ANSWER")
+    example = recode_advice("recoded", side.columns[0], {quoted(spelling): "ANSWER"})
     return (
         f"is {quoted(spelling)}, which {doubt}. If it is no result, write missing: [{quoted(spelling)}] under dataset. "
         f"If it is one, such as a no, name it in the formula, or say which with {example}, and use that column."
     )
+
+
+def refuse_split_names(formula: str, headings: Sequence[str], key: KeyPath) -> None:
+    """A heading may have more than was typed, such as a unit, and other dashes or spaces."""
+    starts = (node.start for node in parse_formula(formula).walk() if node.operation in ("column", "number"))
+    runs = [found for start in starts if (found := _UNSPACED.match(formula, start))]
+    pieces = {heading: _PIECE.findall(name_key(heading)) for heading in headings} if runs else {}
+    for run in runs:
+        parts = [part.replace("_", "") for part in _PART.findall(name_key(run[0]))]
+        if holding := [heading for heading in pieces if _spells(pieces[heading], parts)]:
+            message = (
+                f"The formula could be read in two ways {place_in(formula, run.start())}. For the column, "
+                f"write `{min(holding, key=len)}` in backticks. To add or subtract, put spaces round the sign."
+            )
+            raise InputError(Fault(message, key=key))
+
+
+def _spells(pieces: list[str], parts: list[str]) -> bool:
+    """Whether some neighbouring pieces of a heading spell the first two or more `parts`."""
+    heading = "".join(pieces)
+    if (shortest := "".join(parts[:2])) not in heading:
+        return False
+    edges = {0, *accumulate(map(len, pieces))}
+    typed = [text for text in accumulate(parts) if len(text) >= len(shortest)]
+    return any(heading.startswith(text, at) and at + len(text) in edges for text in typed for at in edges)

@@ -12,8 +12,7 @@ from rocreport.data.cells.dates import date_faults, day_number, read_dates, year
 from rocreport.data.cells.labels import NO, YES, LabelColumn, is_plain_number, read_labels, refuse_merge_into_one
 from rocreport.data.cells.numbers import NumberColumn, read_numbers
 from rocreport.data.table import TEXT, DataColumn, DataTable, PendingFault, Texts, number_text
-from rocreport.data.variables.formula_doubts import Doubt, FormulaDoubts, written_number
-from rocreport.data.variables.split_names import refuse_split_names
+from rocreport.data.variables.formula_doubts import Doubt, FormulaDoubts, refuse_split_names, written_number
 from rocreport.errors import Fault, InputError, KeyPath
 from rocreport.stats.arrays import Floats, Mask
 from rocreport.study.columns import indeterminate_codes, with_sources
@@ -89,65 +88,41 @@ _ARITHMETIC: dict[str, tuple[Callable[..., Floats], str]] = {
 }
 
 
-def evaluate_formula(
-    formula: str,
-    study: StudySettings,
-    table: DataTable,
-    key: KeyPath,
-    name: str,
-    censored: str | None = None,
-    decides_state: bool = False,
-) -> DataColumn:
-    """A column with the formula's value in every row of the table.
-
-    A row in which it has no value, as after a division by zero, is refused by the column's `needed_in`.
-    """
-    with np.errstate(all="ignore"):
-        return _Evaluation(formula, study, table, key, name, censored, decides_state).result()
-
-
-class FormulaParts:
-    """The conditions within a formula, in every row. Ask for inner ones first: each is worked out only once."""
-
-    def __init__(self, formula: str, study: StudySettings, table: DataTable) -> None:
-        self._evaluation = _Evaluation(formula, study, table, (), "", "limit", decides_state=False)
-
-    def answers(self, condition: Node) -> Floats:
-        """1 for yes, 0 for no, and NaN for missing."""
-        with np.errstate(all="ignore"):
-            return self._evaluation.answer(condition, np.ones(self._evaluation.size, bool))
-
-    def whole(self) -> DataColumn:
-        with np.errstate(all="ignore"):
-            return self._evaluation.result()
-
-
-class _Evaluation:
+@dataclass
+class Calculation:
     """Each method takes the `rows` in which its value is used. A fault in any other row is none."""
 
-    def __init__(
-        self,
-        formula: str,
-        study: StudySettings,
-        table: DataTable,
-        key: KeyPath,
-        name: str,
-        censored: str | None,
-        decides_state: bool,
-    ) -> None:
-        self.formula, self.study, self.table, self.key, self.name = formula, study, table, key, name
-        self.censored, self.size, self.tree = censored, len(table.row), parse_formula(formula)
-        self.doubts = FormulaDoubts(study, self.tree, key, decides_state)
+    formula: str
+    study: StudySettings
+    table: DataTable
+    key: KeyPath = ()
+    name: str = ""
+    censored: str | None = None
+    decides_state: bool = False
+
+    def __post_init__(self) -> None:
+        self.size, self.tree = len(self.table.row), parse_formula(self.formula)
+        self.doubts = FormulaDoubts(self.study, self.tree, self.key, self.decides_state)
         # Each fault and each comparison is kept once, however often it is reached, or their number would double.
         self.pending: dict[Callable[[Mask], list[Fault]], Mask] = {}
-        self.answers: dict[int, NDArray[np.float16]] = {}
+        self.kept_answers: dict[int, NDArray[np.float16]] = {}
         self.numbers_read: dict[str, tuple[NumberColumn, _Numbers]] = {}
         self.labels_read: dict[str, tuple[LabelColumn, Mask]] = {}
 
+    @np.errstate(all="ignore")
     def result(self) -> DataColumn:
+        """A column with the formula's value in every row of the table.
+
+        A row in which it has no value, as after a division by zero, is refused by the column's `needed_in`.
+        """
         refuse_split_names(self.formula, self.table.headings, self.key)
         column = self._cells(self.tree, np.ones(self.size, bool))
         return replace(column, pending=tuple(PendingFault(rows, faults) for faults, rows in self.pending.items()))
+
+    @np.errstate(all="ignore")
+    def answers(self, condition: Node) -> Floats:
+        """In every row, 1 for yes, 0 for no, and NaN for missing. Ask for inner ones first: each is worked out once."""
+        return self._answer(condition, np.ones(self.size, bool))
 
     def _source(self, node: Node) -> DataColumn:
         """The column whose rows a message about this part of the formula gives."""
@@ -257,7 +232,7 @@ class _Evaluation:
                 self._refuse(outcome, beyond, f"is {{cell}}, a result beyond the measuring range, {problem}")
 
     def _chosen_numbers(self, node: Node, rows: Mask, evaluate: Callable[[Node, Mask], _Numbers]) -> _Numbers:
-        test = self.answer(node.operands[0], rows)
+        test = self._answer(node.operands[0], rows)
         taken = [test == 1, test == 0]
         branches = [evaluate(branch, rows & mask) for branch, mask in zip(node.operands[1:], taken, strict=True)]
         bounds = [np.int8(0) if branch.bound is None else branch.bound for branch in branches]
@@ -274,16 +249,16 @@ class _Evaluation:
                 raise InputError(Fault(message, key=self.key))
             return np.broadcast_to(float(day), self.size)
         labels, missing = self._labels(node.text, rows)
-        dates = read_dates(labels, missing, self.study.dataset.date_order, self.study.dataset.earliest_year)
-        self._defer(rows & dates.unreadable, partial(date_faults, labels))
-        return dates.days
+        days = read_dates(labels, missing, self.study.dataset.date_order, self.study.dataset.earliest_year)
+        self._defer(rows & np.isnan(days) & ~missing[labels.codes], partial(date_faults, labels))
+        return days
 
-    def answer(self, node: Node, rows: Mask) -> Floats:
+    def _answer(self, node: Node, rows: Mask) -> Floats:
         """That of a comparison or of an `ifelse`'s test, which is kept."""
-        if id(node) not in self.answers:
+        if id(node) not in self.kept_answers:
             value = self._compared(node, rows) if node.operation in COMPARISONS else self._condition(node, rows).value
-            self.answers[id(node)] = value.astype(np.float16)
-        return self.answers[id(node)].astype(np.float64)
+            self.kept_answers[id(node)] = value.astype(np.float16)
+        return self.kept_answers[id(node)].astype(np.float64)
 
     def _condition(self, node: Node, rows: Mask) -> _Numbers:
         operation = node.operation
@@ -299,9 +274,9 @@ class _Evaluation:
             self._refuse(node, unclear, "is {cell}, where yes or no belongs. Compare it with a value, using ==.")
             return _Numbers(np.where(missing, np.nan, answers)[labels.codes])
         if operation == "missing":
-            return _Numbers(self._is_missing(node.operands[0], rows).astype(np.float64))
+            return _Numbers(np.where(self._cells(node.operands[0], rows).is_filled, 0.0, 1.0))
         if operation in COMPARISONS:
-            return _Numbers(self.answer(node, rows))
+            return _Numbers(self._answer(node, rows))
         if operation == "not":
             return _Numbers(1 - self._condition(node.operands[0], rows).value)
         return _Numbers(self._joined(node, rows))
@@ -314,10 +289,6 @@ class _Evaluation:
         others = (self._condition(term, rows & ~settled) for term in node.terms if not term.asks_only_what_is_missing)
         answer = reduce(join, (other.value for other in others), np.full(self.size, 1 - decisive))
         return np.where(settled, decisive, answer)
-
-    def _is_missing(self, node: Node, rows: Mask) -> Mask:
-        cells = self._cells(node, rows)
-        return ~cells.is_filled
 
     def _compared(self, node: Node, rows: Mask) -> Floats:
         sign, (left, right) = node.operation, node.operands
@@ -430,7 +401,7 @@ class _Evaluation:
         if node.operation != "ifelse":
             yield node, rows
             return
-        test = self.answer(node.operands[0], rows)
+        test = self._answer(node.operands[0], rows)
         yield from self._branches(node.operands[1], rows & (test == 1))
         yield from self._branches(node.operands[2], rows & (test == 0))
 

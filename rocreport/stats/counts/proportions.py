@@ -6,7 +6,7 @@ from math import comb, hypot, sqrt
 import numpy as np
 
 from rocreport.stats.arrays import Ints, Limits, Rate
-from rocreport.stats.distributions import beta_quantile, chi_squared_p, score_limit
+from rocreport.stats.distributions import chi_squared_p, score_limit
 from rocreport.stats.estimate import Method
 
 # With fewer discordant pairs than this, McNemar's test is exact, as in SPSS.
@@ -71,9 +71,11 @@ def clopper_pearson(count: float, total: float, confidence: float) -> Limits:
     low, high
         The confidence limits.
     """
+    from scipy.special import betaincinv
+
     tail = (1 - confidence) / 2
-    low = beta_quantile(count, total - count + 1, tail) if count > 0 else 0.0
-    high = beta_quantile(count + 1, total - count, 1 - tail) if count < total else 1.0
+    low = float(betaincinv(count, total - count + 1, tail)) if count > 0 else 0.0
+    high = float(betaincinv(count + 1, total - count, 1 - tail)) if count < total else 1.0
     return low, high
 
 

@@ -27,7 +27,7 @@ def test_a_nested_comparison_is_worked_out_once_more_for_methods(shape, each, mo
     formula, depth = "a > 2", 10
     for _ in range(depth):
         formula = shape.format(formula)
-    compared = counting(monkeypatch, formulas._Evaluation, "_compared")
+    compared = counting(monkeypatch, formulas.Calculation, "_compared")
     visited = counting(monkeypatch, definitions._FormulaPrivacy, "_hidden_values")
     (definition,) = read(DATA, defining(f"ifelse({formula}, a, b)")).source.definitions
     assert "77" not in definition.formula

@@ -104,8 +104,8 @@ def test_a_chain_of_variables_keeps_a_fault_once():
 
 @pytest.mark.parametrize(("shape", "each"), [("ifelse({}, a, b) == a", 1), ("0 < abs({}) < 2", 2)])
 def test_each_nested_comparison_is_worked_out_once(shape, each, monkeypatch):
-    formula, calls, compared = "a > 0", [], formulas._Evaluation._compared
-    monkeypatch.setattr(formulas._Evaluation, "_compared", lambda *given: calls.append(1) or compared(*given))
+    formula, calls, compared = "a > 0", [], formulas.Calculation._compared
+    monkeypatch.setattr(formulas.Calculation, "_compared", lambda *given: calls.append(1) or compared(*given))
     for _ in range(10):
         formula = shape.format(formula)
     assert cells(formula, a=[1, -1], b=[2, 2]) == ["yes", "no"]
