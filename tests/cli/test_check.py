@@ -40,4 +40,4 @@ def test_it_gives_numbers_and_names():
 )
 def test_faults_are_returned_with_their_place(tmp_path, study, data, place):
     (fault,) = check_study(study.encode(), tmp_path / "study.yaml", data)
-    assert fault.place.endswith(place)
+    assert str(fault.place).endswith(place)

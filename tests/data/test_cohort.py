@@ -4,6 +4,7 @@ import pytest
 
 from rocreport.data.cohort import INCLUDED, OUTSIDE_STUDY, Measurements
 from tests.data.reading import pairs, read, refusal
+from tests.support import loaded_of
 
 BASIC = "x,y\n1,0\n2,1\n"
 
@@ -163,7 +164,7 @@ def curve_study(rate="specificity", direction="higher", cutoffs="youden"):
 
 @pytest.mark.parametrize("rows", ["1,0.9,0.7\nInf,0,1\n≥2,0.57,0.9", "2,57,90\n1,90,70\ninf,0,100\n1,90%,70%\n3,,"])
 def test_the_points_of_a_curve(rows):
-    points = read(f"t,se,sp\n{rows}\n", curve_study(cutoffs="2")).curves["t"]
+    points = loaded_of(curve_study(cutoffs="2"), f"t,se,sp\n{rows}\n").design.points["t"]
     assert points.threshold.tolist() == [float("inf"), 2, 1]
     assert (points.sensitivity.tolist(), points.false_positive_rate.tolist()) == ([0, 0.57, 0.9], [0, 0.1, 0.3])
 

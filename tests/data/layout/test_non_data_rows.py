@@ -122,5 +122,5 @@ def test_a_frame_skips_by_position_and_saves_the_same_study(tmp_path):
     keys["exclude"] = {"column": "x", "above": 50, "reason": "High", "none": True}
     study = rocreport.Study.from_frame(frame, dataset={"skip_rows": [1, 12]}, **keys)
     saved = rocreport.Study.load(study.save(tmp_path / "saved"))
-    assert pairs(study._cohort) == pairs(saved._cohort) == PEOPLE
-    assert saved._cohort.source.skipped_rows == (2, 24)
+    assert pairs(study._loaded.cohort) == pairs(saved._loaded.cohort) == PEOPLE
+    assert saved._loaded.cohort.source.skipped_rows == (2, 24)
