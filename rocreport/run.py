@@ -17,8 +17,7 @@ from rocreport.analyses.decisions.risks import summarise_risk
 from rocreport.analyses.goals import goals_of
 from rocreport.analyses.panel.coefficients import model_of
 from rocreport.analyses.panel.fitting import scored
-from rocreport.analyses.participants.baseline import baseline_of
-from rocreport.analyses.participants.counts import count_participants
+from rocreport.analyses.participants.baseline import baseline_of, count_participants
 from rocreport.analyses.participants.indeterminate import indeterminate_rate
 from rocreport.analyses.planning import plan
 from rocreport.analyses.secondary import SecondaryAnalysis

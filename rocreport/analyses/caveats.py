@@ -13,7 +13,7 @@ from rocreport.results.comparisons import Comparison
 from rocreport.results.cutoffs import Cutoff
 from rocreport.results.evaluation import Evaluation
 from rocreport.results.participants import Flow, Participants, StateCounts
-from rocreport.results.study import Caveat, CaveatCode, Results, SecondaryResults, in_each_set
+from rocreport.results.study import Caveat, CaveatCode, CaveatValues, Results, SecondaryResults, in_each_set
 from rocreport.stats.estimate import Reason
 from rocreport.study.columns import shared_with_state
 from rocreport.study.index_tests import IndexTest
@@ -26,7 +26,7 @@ _UNEVEN_RATIO, _UNEVEN_GAP, _FEWEST_UNEVEN = 2, 0.1, 5
 # A cut-off is unstable where this share of the participants lies within its interval.
 _UNSTABLE_SHARE = 0.6
 
-_Raised = Iterator[tuple[CaveatCode, dict[str, float | str]]]
+_Raised = Iterator[tuple[CaveatCode, CaveatValues]]
 
 
 def caveats_of(results: Results, tests: Sequence[PreparedTest]) -> tuple[Caveat, ...]:
@@ -70,7 +70,7 @@ def _of_zones(found: Evaluation, secondary: Sequence[SecondaryResults]) -> _Rais
             yield CaveatCode.ZONES_OVERLAP, {"secondary": analysis.name}
 
 
-def _pairs_in_each_set(found: Evaluation, results: Results) -> Iterator[tuple[Comparison, dict[str, float | str]]]:
+def _pairs_in_each_set(found: Evaluation, results: Results) -> Iterator[tuple[Comparison, CaveatValues]]:
     """The comparisons that the report shows with this test first, with the values that say which rows are meant."""
     for pair in (pair for pair in results.comparisons if pair.first == found.name and pair.shown):
         by_set = zip((pair, *(pair.validation_sets or [pair.validation])), in_each_set(found), strict=False)
@@ -108,10 +108,8 @@ def _of_study(first: PreparedTest, participants: Participants | None) -> _Raised
     if study.design == "case-control":
         yield CaveatCode.CASE_CONTROL, {}
     if participants and participants.indeterminate:
-        yield (
-            CaveatCode.INDETERMINATE_REFERENCE,
-            {"count": participants.indeterminate, "eligible": participants.eligible},
-        )
+        counts: CaveatValues = {"count": participants.indeterminate, "eligible": participants.eligible}
+        yield CaveatCode.INDETERMINATE_REFERENCE, counts
 
 
 def _of_calibration(found: Evaluation) -> _Raised:
@@ -119,24 +117,16 @@ def _of_calibration(found: Evaluation) -> _Raised:
     for rows, where in in_each_set(found):
         own, is_reported = rows.risk.calibration, where["validation"] or not found.validation
         if own and is_reported and (faults := miscalibration(own)):
+            shares = {"expected": own.expected, "observed": own.observed}
             slope = {"slope": own.slope.value} if own.slope else {}
-            yield (
-                CaveatCode.MISCALIBRATED,
-                {**faults, "expected": own.expected, "observed": own.observed, **slope, **where},
-            )
+            yield CaveatCode.MISCALIBRATED, {**faults, **shares, **slope, **where}
 
 
 def _of_adjustment(found: Evaluation) -> _Raised:
     for rows in found.reported:
-        if (
-            (adjustment := rows.adjusted.adjustment)
-            and rows.adjusted.adjusted_auc
-            and rows.adjusted.adjusted_auc.withheld is Reason.EXTRAPOLATED
-        ):
-            yield (
-                CaveatCode.COVARIATES_EXTRAPOLATED,
-                {"count": adjustment.n_beyond, "total_positive": adjustment.n_positive},
-            )
+        area, behind = rows.adjusted.adjusted_auc, rows.adjusted.adjustment
+        if area and behind and area.withheld is Reason.EXTRAPOLATED:
+            yield CaveatCode.COVARIATES_EXTRAPOLATED, {"count": behind.n_beyond, "total_positive": behind.n_positive}
             return
 
 
@@ -210,7 +200,7 @@ def _of_flows(flows: Sequence[Flow]) -> _Raised:
 
 def _if_uneven(code: CaveatCode, key: str, some: Sequence[StateCounts], among: Sequence[StateCounts]) -> _Raised:
     """Where `some` are a much larger share of one state than of the other. Their counts are named by `key`."""
-    values: dict[str, float | str] = {}
+    values: CaveatValues = {}
     shares = []
     for state in ("positive", "negative"):
         count, total = (sum(getattr(each, state) for each in groups) for groups in (some, among))

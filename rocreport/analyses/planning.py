@@ -7,7 +7,7 @@ from math import ceil
 
 import numpy as np
 
-from rocreport.results.planning import Plan, Requirement
+from rocreport.results.study import Plan, Requirement
 from rocreport.stats import planning
 from rocreport.stats.auc.differences import LARGE_GROUP
 from rocreport.study.planning import SampleSize

@@ -9,7 +9,7 @@ import numpy as np
 from rocreport.analyses.comparisons.held_out import in_every_set
 from rocreport.analyses.panel.coefficients import model_of
 from rocreport.analyses.panel.fitting import FEWEST_TO_CROSS_VALIDATE, scored
-from rocreport.analyses.participants.counts import count_participants
+from rocreport.analyses.participants.baseline import count_participants
 from rocreport.analyses.participants.indeterminate import indeterminate_rate
 from rocreport.core.design import Design
 from rocreport.core.evaluate import evaluate, prepare
@@ -87,8 +87,7 @@ class SecondaryAnalysis:
 
 def _has_enough_to_choose(study: StudySettings, cohort: Cohort) -> bool:
     """Whether the development rows have enough of each state for every test's cut-offs, and for every model's fit."""
-    development = True if cohort.held_out is None else ~cohort.held_out
-    states = [development & (cohort.truth == state.value) for state in (Truth.POSITIVE, Truth.NEGATIVE)]
+    states = [cohort.development & (cohort.truth == state.value) for state in (Truth.POSITIVE, Truth.NEGATIVE)]
     for test in study.tests:
         usable = cohort.readings[test.name].status == Status.USABLE.value
         fewest = FEWEST_TO_CROSS_VALIDATE if test.model else 1

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rocreport.analyses.participants.counts import count_participants
+from rocreport.analyses.participants.baseline import count_participants
 from rocreport.build.inputs import Inputs, gather_inputs
 from rocreport.data.cohort import OUTSIDE_STUDY, Categories, Cohort, Measurements, Predictor, Source, Status, Truth
 from rocreport.data.read import read_table

@@ -1,6 +1,6 @@
 """Each cut-off asked for: its rule, its accuracy, how far to trust a chosen one, and the zones between two."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from rocreport.core.estimator import Output
@@ -9,7 +9,7 @@ from rocreport.core.resampled import Resampled
 from rocreport.core.rows import count_people, count_states
 from rocreport.core.rules import Threshold
 from rocreport.core.two_by_two import RATES, TwoByTwo
-from rocreport.data.cohort import Status
+from rocreport.data.cohort import Status, Truth
 from rocreport.results import split_withheld
 from rocreport.results.cutoffs import Corrected, Cutoff, CutoffInterval, Rates, Reanalyses, Zone, Zones
 from rocreport.stats.arrays import Mask
@@ -65,11 +65,9 @@ def _cutoff(prepared: PreparedTest, index: int, resampled: Resampled | None) -> 
 
 def _reanalyses(prepared: PreparedTest, threshold: Threshold) -> Reanalyses | None:
     unclear = prepared.rows.status == Status.INDETERMINATE.value
-    if not unclear.any():
+    if not (unclear & (prepared.rows.truth <= Truth.POSITIVE.value)).any():
         return None
     states = count_states(prepared.rows, unclear)
-    if not (states.positive or states.negative):
-        return None
     positive, negative = prepared.results_at(threshold)
     as_positive = Rates(**prepared.estimator.table(positive | unclear, negative).measures(*RATES))
     as_negative = Rates(**prepared.estimator.table(positive, negative | unclear).measures(*RATES))
@@ -100,7 +98,7 @@ def _corrected_over_groups(
 
     of_groups = (group.corrected.sensitivity.withheld for group in groups if group.corrected)
     withheld = next((reason for reason in of_groups if reason in (Reason.OFTEN_NO_CUTOFF, Reason.TOO_FEW)), None)
-    return _corrected(prepared, table, optimism("sensitivity"), optimism("specificity"), withheld, by_group=True)
+    return _corrected(prepared, table, map(optimism, RATES), withheld, by_group=True)
 
 
 def _interval(prepared: PreparedTest, index: int, point: int, resampled: Resampled) -> CutoffInterval:
@@ -129,8 +127,7 @@ def _corrected_for_optimism(
         return Reason.CHOSEN_CUTOFF
     # The limits must hold on each of those criteria's rows, so they allow for the luckiest.
     withheld = next(filter(None, (_reason_against_limits(prepared, index, resampled) for index in alike)), None)
-    in_cases, in_controls = resampled.optimism[alike[0]]
-    return _corrected(prepared, table, in_cases, in_controls, withheld)
+    return _corrected(prepared, table, resampled.optimism[alike[0]], withheld)
 
 
 def _reason_against_limits(prepared: PreparedTest, index: int, resampled: Resampled) -> Reason | None:
@@ -148,20 +145,12 @@ def _reason_against_limits(prepared: PreparedTest, index: int, resampled: Resamp
 
 
 def _corrected(
-    prepared: PreparedTest,
-    table: TwoByTwo,
-    in_cases: float,
-    in_controls: float,
-    withheld: Reason | None,
-    by_group: bool = False,
+    prepared: PreparedTest, table: TwoByTwo, optimism: Iterable[float], withheld: Reason | None, by_group: bool = False
 ) -> Corrected:
     """From the optimism in each state, and any reason to give no limits."""
     observed, method = table.rates_to_correct(by_group)
-    sensitivity, specificity = (
-        _less_optimism(rate, optimism, withheld, method)
-        for rate, optimism in zip(observed, (in_cases, in_controls), strict=True)
-        if rate
-    )
+    rates = zip(filter(None, observed), optimism, strict=True)
+    sensitivity, specificity = (_less_optimism(rate, excess, withheld, method) for rate, excess in rates)
     cost = prepared.cost_at(sensitivity.value, specificity.value)
     return Corrected(sensitivity, specificity, None if cost is None else Estimate(cost, method=Method.OPTIMISM))
 

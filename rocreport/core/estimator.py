@@ -8,14 +8,13 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
-from rocreport.core.lines import roc_line
 from rocreport.core.rows import Rows, count_states
 from rocreport.core.rules import Threshold
 from rocreport.core.two_by_two import TwoByTwo
 from rocreport.results.comparisons import Comparison
 from rocreport.results.cutoffs import Cutoff
 from rocreport.results.designs import DesignFindings
-from rocreport.results.plot_data import Line
+from rocreport.results.plot_data import Line, roc_line
 from rocreport.stats.arrays import Floats, Ints, Mask
 from rocreport.stats.auc.delong import Covariance, placements
 from rocreport.stats.auc.differences import SizedArea

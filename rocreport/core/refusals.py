@@ -37,7 +37,7 @@ def _varying_faults(scale: Scale, request: CutoffRequest, data: StudyData, key: 
     censored = cohort.readings[scale.test.name].censored
     column = rows.cutoff_columns[request.column]
     for code, (name, part) in enumerate(request.groups):
-        chosen_in = rows.where((column == code) & (True if cohort.held_out is None else ~cohort.held_out))
+        chosen_in = rows.where((column == code) & cohort.development)
         if not (part.typed or chosen_in.sample.has_both_states):
             reason = f"The group {quoted(name)} does not have both states among the rows that choose its cut-off"
             yield Fault(f"{reason}. Give it a value, or merge it with another.", key=(*key, "values", name))

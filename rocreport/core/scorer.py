@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-import numpy as np
-
 from rocreport.core.rows import Rows
 from rocreport.data.cohort import Cohort, Readings
 from rocreport.stats.arrays import Floats, Mask
@@ -79,6 +77,6 @@ class StudyData:
         """The development rows; then all the held-out rows, if there are any; then each named set of them."""
         validation, numbers = self.study.validation, self.cohort.validation_set
         if validation is None or numbers is None:
-            return [("", np.ones(len(self.cohort.truth), dtype=np.bool_))]
+            return [("", self.cohort.development)]
         named = [(name, numbers == number) for number, name in enumerate(validation.sets, 1)]
-        return [("", numbers == 0), ("", numbers > 0), *named]
+        return [("", self.cohort.development), ("", numbers > 0), *named]

@@ -375,10 +375,9 @@ def _why_no_negatives(study: StudySettings, column: DataColumn) -> str:
 
 def _empty_classes(study: StudySettings, cohort: Cohort, state_column: DataColumn) -> Iterator[Fault]:
     """Accuracy needs someone with the condition and someone without, for every test."""
-    development = np.True_ if cohort.held_out is None else ~cohort.held_out
     among = "" if cohort.held_out is None else " outside the validation rows"
     for truth, side in ((Truth.POSITIVE, "positive"), (Truth.NEGATIVE, "negative")):
-        group = (cohort.truth == truth.value) & development
+        group = (cohort.truth == truth.value) & cohort.development
         if not group.any():
             message = f"Nobody{among} has a {side} state. The analysis needs both positive and negative participants."
             if side == "negative" and not (cohort.truth == truth).any() and (cohort.truth == Truth.UNVERIFIED).any():

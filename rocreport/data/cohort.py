@@ -218,5 +218,9 @@ class Cohort:
     secondary: tuple["Cohort", ...] = ()
 
     @property
+    def development(self) -> Mask:
+        return np.ones(len(self.truth), np.bool_) if self.validation_set is None else self.validation_set == 0
+
+    @property
     def held_out(self) -> Mask | None:
         return None if self.validation_set is None else self.validation_set > 0

@@ -14,8 +14,7 @@ from rocreport.report.sections.cautions import CautionSection, without_repeats
 from rocreport.report.sections.context import ReportContext, Section
 from rocreport.report.sections.goals import GoalsSection
 from rocreport.report.terms import Terms, terms_for
-from rocreport.results.planning import Plan
-from rocreport.results.study import Caveat, CaveatCode, Results
+from rocreport.results.study import Caveat, CaveatCode, Plan, Results
 
 
 def caveat_texts(results: Results) -> tuple[str, ...]:

@@ -10,9 +10,11 @@ from rocreport.results.comparisons import Comparison, Omnibus
 from rocreport.results.designs import Weights
 from rocreport.results.evaluation import Evaluation
 from rocreport.results.participants import Baseline, Participants
-from rocreport.results.planning import Plan
 from rocreport.stats.estimate import Reason
 from rocreport.study.model import StudySettings
+from rocreport.study.planning import SampleSize
+
+CaveatValues = dict[str, float | str]
 
 
 class CaveatCode(StrEnum):
@@ -79,6 +81,34 @@ class Costs:
     threshold_probability: float
 
 
+@dataclass(frozen=True)
+class Requirement:
+    """`aim` is `precision`, `goal`, `both_goals`, `one_auc` or `paired_aucs`; `measure` is what it is about.
+
+    `formula_total` is the total by the published large-sample formula: Buderer's for precision, and Obuchowski's for
+    an AUC. `low` and `high` are the limits to expect, where the aim is precision.
+    """
+
+    aim: str
+    measure: str
+    cases: int
+    controls: int
+    total: int
+    formula_total: int | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`total` meets every requirement. `proportion_interval` is the one that precision and goals were planned for."""
+
+    requirements: tuple[Requirement, ...]
+    total: int
+    proportion_interval: str
+    inputs: SampleSize = field(metadata=UNPUBLISHED)
+
+
 @dataclass(frozen=True, kw_only=True)
 class SecondaryResults:
     """Each test has its counts, AUC and cut-offs. Under `per: cluster`, `participants` counts the eligible clusters,
@@ -114,7 +144,7 @@ class Results:
     source: Source = field(metadata=UNPUBLISHED)
 
 
-def in_each_set(found: Evaluation) -> Iterator[tuple[Evaluation, dict[str, float | str]]]:
+def in_each_set(found: Evaluation) -> Iterator[tuple[Evaluation, CaveatValues]]:
     """The development rows and each held-out set, with the values that tell a caveat's reader which is meant."""
     yield found, {"validation": False}
     for rows in found.reported if found.validation else ():

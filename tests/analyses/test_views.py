@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from rocreport.core.lines import thinned
+from rocreport.results.plot_data import thinned
 from tests.support import results_of
 from tests.validation.agreement.generate import simulated
 

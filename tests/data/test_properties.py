@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from rocreport.analyses.participants.counts import count_participants
+from rocreport.analyses.participants.baseline import count_participants
 from rocreport.data.cohort import INCLUDED, OUTSIDE_STUDY
 from rocreport.errors import InputError
 from rocreport.run import analyse

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rocreport.analyses.comparisons.held_out import unpaired_difference
 from rocreport.stats.auc.subgroup_areas import Component, welch_james_p
 from tests.analyses.test_models import panel_of, simulated
 from tests.analyses.test_paired import ends, wdbc

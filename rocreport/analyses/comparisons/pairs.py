@@ -10,17 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from rocreport.analyses.comparisons.omnibus import omnibus_of
 from rocreport.analyses.curve.fixed_rates import compared_at_fixed_rates
 from rocreport.analyses.panel.scorer import Panel
 from rocreport.core.estimator import Output
 from rocreport.core.evaluate import evaluate
-from rocreport.core.pairs import Pair, compare_pair
+from rocreport.core.pairs import Pair, compare_pair, covariance_of_differences, in_rows, reason_against_area_test
 from rocreport.core.prepared import PreparedTest
 from rocreport.data.cohort import Status, Truth
 from rocreport.results import split_withheld
 from rocreport.results.comparisons import Comparison, LikelihoodRatio, Omnibus, SharedFigures
 from rocreport.stats.auc import differences
+from rocreport.stats.distributions import chi_squared_p
 from rocreport.stats.estimate import Reason
 
 # With more tests than this, the report shows only the first against each of the others.
@@ -46,7 +46,7 @@ def compare(tests: Sequence[PreparedTest]) -> tuple[tuple[Comparison, ...], Omni
         found.append(_with_verdicts(_comparison(pair, as_errors), pair, **judges))
     everything = dict(enumerate(found))
     adjusted = _holm(everything) | _holm({index: each for index, each in everything.items() if each.shown})
-    return tuple(replace(each, p_adjusted=adjusted.get(index)) for index, each in everything.items()), omnibus_of(tests)
+    return tuple(replace(each, p_adjusted=adjusted.get(index)) for index, each in everything.items()), _omnibus(tests)
 
 
 def _holm(pairs: Mapping[int, Comparison]) -> dict[int, float]:
@@ -136,3 +136,36 @@ def _with(pair: Comparison, **outcomes: Any) -> Comparison:
     fields = split_withheld(**outcomes)
     fields["withheld"] = {**pair.withheld, **fields["withheld"]}
     return replace(pair, **fields)
+
+
+def _omnibus(everyone: Sequence[PreparedTest]) -> Omnibus | None:
+    """Whether the AUCs of three or more tests differ, in those who have every result."""
+    tests = [test for test in everyone if test.test.kind != "binary"]
+    if len(tests) < 3 or not tests[0].offers(Output.OMNIBUS):
+        return None
+    shared = np.logical_and.reduce([test.rows.analysable for test in tests])
+    tests, n = in_rows(tests, shared), int(tests[0].rows.count[shared].sum())
+    against = reason_against_area_test(tests)
+    if against or not tests[0].estimator.has_curve:
+        return Omnibus(n, None, None, None, against or Reason.UNDEFINED)
+    covariance = covariance_of_differences(tests, any(Pair(*two).are_alike for two in combinations(tests, 2)))
+    if covariance is None:
+        return Omnibus(n, None, None, None, Reason.TOO_FEW)
+    first, *others = (test.area for test in tests if test.area)
+    contrasts = np.array([first.value - area.value for area in others])
+    statistic, df = differences.wald_chi_squared(contrasts, covariance.matrix)
+    if not df or (covariance.df is not None and covariance.df < df):
+        return Omnibus(n, None, None, None, Reason.TOO_FEW if df else Reason.NO_VARIANCE)
+    plain_p = differences.hotelling_p(statistic, df, covariance.df) if covariance.df else chi_squared_p(statistic, df)
+    # The chi-square test rejects too often with few participants, or with many tests for their number.
+    is_large = covariance.df is None and min(first.sizes) >= differences.LARGE_GROUP * max(df - 1, 1)
+    if is_large or tests[0].study.analysis.auc_interval == "delong":
+        return Omnibus(n, statistic, df, plain_p, covariance_df=covariance.df, delong_p=plain_p)
+    if covariance.df is not None:
+        # As for two AUCs, clusters that happen to agree must not give more precision than independent rows would.
+        statistic = min(statistic, differences.wald_chi_squared(contrasts, covariance.independent)[0])
+    covariance_df = covariance.df or differences.variance_df(covariance, *first.sizes)
+    if covariance_df < df - 1e-9:
+        return Omnibus(n, None, None, None, Reason.TOO_FEW)
+    p = differences.hotelling_p(statistic, df, covariance_df)
+    return Omnibus(n, statistic, df, p, covariance_df=covariance_df, delong_p=plain_p)

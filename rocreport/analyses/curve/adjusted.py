@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from rocreport.core.estimator import Output
-from rocreport.core.lines import roc_line
 from rocreport.core.prepared import PreparedTest
 from rocreport.core.rows import count_people
 from rocreport.data.cohort import Categories
 from rocreport.results.curves import Adjusted, Adjustment
+from rocreport.results.plot_data import roc_line
 from rocreport.stats.arrays import Floats, Mask
 from rocreport.stats.auc.limits import logit_interval
 from rocreport.stats.estimate import Estimate, Method, Reason

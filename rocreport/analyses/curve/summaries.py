@@ -6,12 +6,11 @@ import numpy as np
 
 from rocreport.analyses.curve.thresholds import short_table
 from rocreport.core.estimator import Output
-from rocreport.core.lines import thinned
 from rocreport.core.prepared import PreparedTest
 from rocreport.core.resampled import Resampled, partial_range
 from rocreport.core.two_by_two import share
 from rocreport.results.curves import CurveSummary, MannWhitney, PartialArea, PrecisionRecall, Smoothed
-from rocreport.results.plot_data import Line
+from rocreport.results.plot_data import Line, thinned
 from rocreport.stats.distributions import critical_value
 from rocreport.stats.estimate import Estimate, Method, Reason, transformed
 from rocreport.stats.roc import area, smoothing

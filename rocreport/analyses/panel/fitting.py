@@ -37,7 +37,7 @@ def _fit_panel(study: StudySettings, cohort: Cohort, test: IndexTest, key: KeyPa
     """A row that it is fitted to gets its cross-validated score, and any other that of the printed equation."""
     readings = cohort.readings[test.name]
     usable = readings.status == Status.USABLE.value
-    used = usable & (cohort.truth <= Truth.POSITIVE.value) & (True if cohort.held_out is None else ~cohort.held_out)
+    used = usable & (cohort.truth <= Truth.POSITIVE.value) & cohort.development
     among = "that have a state and every predictor" + ("" if cohort.held_out is None else ", and are not held out")
     refuse(
         Fault(message, key=(*key, place))

@@ -1,4 +1,4 @@
-"""The participants' characteristics, by state and by cohort."""
+"""Who took part: everyone counted from the ledger, and their characteristics by state and by cohort."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,9 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from rocreport.analyses.participants.small_cells import pooled_labels, safe_means
-from rocreport.core.rows import count_people
+from rocreport.core.design import Design
+from rocreport.core.rows import count_people, count_states
 from rocreport.data.cohort import Categories, Cohort, Measurements, Truth
-from rocreport.results.participants import Baseline, CharacteristicSummary, GroupSummary
+from rocreport.results.participants import (
+    Baseline,
+    CharacteristicSummary,
+    Departure,
+    GroupSummary,
+    Participants,
+    ValidationSet,
+)
 from rocreport.stats.arrays import Mask, quantiles
 from rocreport.stats.descriptive import difference_of_means, difference_of_shares, mean_and_sd
 from rocreport.stats.roc.curve import sum_by
@@ -95,3 +103,32 @@ def _quartiles(column: Measurements, cohort: Cohort, group: Mask, known: Mask, f
     order = np.argsort(values)
     wanted = [0.5, 0.25, 0.75] if people >= 2 * fewest - 1 else [0.5]
     return GroupSummary(n, missing, *(quantiles(values[order], count[order], np.array(wanted)) + 0.0).tolist())
+
+
+def count_participants(design: Design) -> Participants:
+    study, cohort = design.data.study, design.data.cohort
+    ledger, held_out = cohort.ledger, cohort.held_out
+    exclusions = tuple(
+        Departure(exclusion.reason, int(ledger.count[ledger.fate == index].sum()))
+        for index, exclusion in enumerate(study.exclude)
+    )
+    screened_out = tuple(Departure(group.reason, group.count) for group in study.stard.screened_out)
+    eligible, excluded = count_states(cohort), sum(departure.count for departure in exclusions)
+    return Participants(
+        outside=ledger.outside,
+        screened=eligible.total + excluded + sum(departure.count for departure in screened_out),
+        screened_out=screened_out,
+        total=eligible.total + excluded,
+        excluded=excluded,
+        exclusions=exclusions,
+        eligible=eligible.total,
+        **vars(eligible),
+        development=None if held_out is None else count_states(cohort, ~held_out),
+        validation=None if held_out is None else count_states(cohort, held_out),
+        validation_sets=tuple(
+            ValidationSet(**vars(count_states(cohort, rows)), name=name)
+            for name, rows in design.data.sets_of_rows
+            if name
+        ),
+        clusters=design.summary().clusters,
+    )

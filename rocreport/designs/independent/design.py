@@ -2,25 +2,27 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from math import sqrt
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rocreport.core.design import Design
-from rocreport.core.estimator import AucEstimates, BootstrapPlan, ComparisonFields, Estimator
-from rocreport.core.pairs import Pair
+from rocreport.core.estimator import AucEstimates, BootstrapPlan, ComparisonFields, Estimator, Output
+from rocreport.core.pairs import Pair, covariance_of_differences, reason_against_area_test
 from rocreport.core.rows import Rows
 from rocreport.core.scorer import Scorer
 from rocreport.core.two_by_two import RATES
 from rocreport.data.cohort import Truth
-from rocreport.designs.independent.areas import delong_comparison
 from rocreport.designs.independent.intervals import Intervals
 from rocreport.designs.independent.two_by_two import CountedTable
-from rocreport.results.comparisons import Comparison
+from rocreport.results.comparisons import Comparison, DeLong
 from rocreport.stats.arrays import Ints, Mask
+from rocreport.stats.auc import differences
 from rocreport.stats.auc.delong import Covariance, auc_variance
 from rocreport.stats.auc.limits import logit_interval, plain_interval
 from rocreport.stats.counts.contingency import CellStatistic
+from rocreport.stats.distributions import critical_value, two_sided_p
 from rocreport.stats.estimate import Estimate, Reason
 from rocreport.stats.roc.area import auc
 from rocreport.stats.roc.curve import sum_by
@@ -76,7 +78,25 @@ class Counted(Estimator):
         return BootstrapPlan(self.rows.sample, None, self.curve, df, self.curve, area.design_effect)
 
     def compare_areas(self, pair: Pair) -> ComparisonFields:
-        return delong_comparison(pair)
+        """The difference between two AUCs in the same rows, by DeLong's method."""
+        tests = first, second = pair.in_shared_rows
+        one, other, confidence = first.area, second.area, self.confidence
+        assert one and other
+        value, covariance = one.value - other.value, covariance_of_differences(tests, pair.are_alike)
+        found: ComparisonFields = {"first_auc": one.value, "second_auc": other.value, "are_alike": pair.are_alike}
+        if not (covariance and covariance.cautious_variance) or first.reason_against(Output.CURVE_READINGS):
+            reason = one.withheld or Reason.NO_VARIANCE
+            return found | {"auc_difference": Estimate(value, withheld=reason), "delong": DeLong(), "p": reason}
+        plain = differences.difference_interval(value, covariance, confidence)
+        z = value / sqrt(covariance.cautious_variance)
+        difference, p = plain, (plain_p := two_sided_p(z, covariance.df))
+        if self.settings.auc_interval != "delong":
+            difference, p = _for_small_samples(plain, plain_p, one, other, covariance, confidence)
+        delong = DeLong(low=plain.low, high=plain.high, method=plain.method)
+        if against := reason_against_area_test(tests):
+            return found | {"auc_difference": difference, "delong": delong, "p": against}
+        found |= {"auc_difference": difference, "delong": replace(delong, z=z, p=plain_p), "z": z, "p": p}
+        return found | {"is_disputed": differences.is_disputed(difference, p, confidence)}
 
     def compare_rates(self, pair: Pair, place: int, ratios: Mapping[str, CellStatistic] | None) -> ComparisonFields:
         intervals = replace(self.intervals, fitting=max(self.fitting, pair.second.estimator.fitting))
@@ -100,3 +120,16 @@ class Counted(Estimator):
         if measure == "auc":
             return Reason.SPARSE_COMPARISON if comparison.is_disputed else None
         return Reason.MCNEMAR_DISAGREES if comparison.disagrees(measure, self.settings.confidence) else None
+
+
+def _for_small_samples(
+    difference: Estimate, p: float, first: AucEstimates, second: AucEstimates, covariance: Covariance, confidence: float
+) -> tuple[Estimate, float]:
+    """With Student's t, and wider limits in very sparse data. `covariance` is the difference's, and not 0."""
+    assert first.covariance and second.covariance
+    if covariance.df is None and min(first.sizes) < differences.LARGE_GROUP:
+        df = differences.variance_df(covariance, *first.sizes)
+        difference, p = differences.student_difference(difference.value, covariance.variance, df, confidence)
+    correlation = differences.correlation_of(first.covariance, second.covariance, covariance)
+    critical = critical_value(confidence, covariance.df)
+    return differences.widened_if_very_sparse(difference, (first.sized, second.sized), correlation, critical), p

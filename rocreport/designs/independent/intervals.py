@@ -125,11 +125,7 @@ class Intervals:
         return 1.0
 
     def estimate(
-        self,
-        statistic: CellStatistic,
-        limits: Callable[..., Limits],
-        method: Method,
-        *groups: tuple[Ints, ...],
+        self, statistic: CellStatistic, limits: Callable[..., Limits], method: Method, *groups: tuple[Ints, ...]
     ) -> Estimate | None:
         """`groups` are the cells of each independent sample, such as the cases and the controls."""
         cells = np.array([cell for group in groups for cell in group])

@@ -16,16 +16,17 @@ from rocreport.core.rows import Rows, count_people
 from rocreport.data.cohort import Truth
 from rocreport.designs.clustered.estimator import counting
 from rocreport.designs.independent.design import Counted
-from rocreport.designs.weighted.areas import WeightedArea, area_difference
 from rocreport.designs.weighted.formulas import GroupWeights, at_effective_sizes, weighted_auc, weighted_curve
 from rocreport.designs.weighted.two_by_two import WeightedCells, WeightedTable
 from rocreport.results.cutoffs import Cutoff
 from rocreport.results.designs import DesignFindings
 from rocreport.stats.arrays import Floats, Ints, Mask, real_sum, real_sum_by
+from rocreport.stats.auc import differences
 from rocreport.stats.auc.delong import Covariance
-from rocreport.stats.auc.limits import plain_interval
+from rocreport.stats.auc.limits import logit_interval, newcombe_limits, plain_interval, wald_interval
 from rocreport.stats.counts.contingency import CellStatistic
-from rocreport.stats.estimate import Method, Reason
+from rocreport.stats.distributions import critical_value, two_sided_p
+from rocreport.stats.estimate import Estimate, Method, Reason
 from rocreport.stats.roc.curve import RocCurve
 
 _WITHHELD = {Output.P_VALUES, Output.P_OF_COUNTS, Output.SMOOTHED_CURVES, Output.AVERAGE_PRECISION_LIMITS}
@@ -49,6 +50,34 @@ class RowWeights(Protocol):
 
     def covariances(self, rows: Rows, cell: Ints, cells: int, amount: Floats) -> tuple[Floats, Floats]:
         """Of the cells' totals of `amount`: under the design, and without its clusters."""
+
+
+@dataclass(frozen=True)
+class WeightedArea:
+    """`influence` has an entry for each analysed row. `groups` describes the cases' weights, then the controls'."""
+
+    value: float
+    influence: Floats
+    groups: tuple[GroupWeights, GroupWeights]
+    covariance: Covariance
+
+    @property
+    def effective_sizes(self) -> tuple[float, float]:
+        cases, controls = (group.effective_size / self.covariance.design_effect for group in self.groups)
+        return cases, controls
+
+    @property
+    def least_sizes(self) -> tuple[float, float]:
+        """The effective numbers if everyone had the heaviest weight."""
+        cases, controls = (group.least_size / self.covariance.design_effect for group in self.groups)
+        return cases, controls
+
+    def estimate(self, confidence: float) -> Estimate:
+        if self.covariance.df is not None and self.covariance.df < 1:
+            return Estimate(self.value, withheld=Reason.ONE_CLUSTER)
+        found = logit_interval(self.value, self.covariance, *self.least_sizes, confidence)
+        method = Method.WEIGHTED_LOGIT if found.method is Method.LOGIT_DELONG else Method.WEIGHTED_NEWCOMBE
+        return replace(found, method=method, se=sqrt(self.covariance.cautious_variance))
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +141,7 @@ class WithWeights(Estimator):
         first, second = self.where(pair.tested), second.where(pair.tested)
         one, other = first._weighted_area, second._weighted_area
         gap = first._linearised(one.value - other.value, one.influence - other.influence)
-        difference, p = area_difference(one, other, gap, self.confidence)
+        difference, p = _area_difference(one, other, gap, self.confidence)
         found: ComparisonFields = {"first_auc": one.value, "second_auc": other.value, "auc_difference": difference}
         against = difference.withheld or pair.first.reason_against_claim or pair.second.reason_against_claim
         if against or isinstance(p, Reason):
@@ -196,3 +225,20 @@ PAIRED_MEASURES: dict[str, CellStatistic] = {
     "sensitivity_ratio": lambda *cells: _ratio(*cells[:3]),
     "false_positive_ratio": lambda *cells: _ratio(*cells[4:7]),
 }
+
+
+def _area_difference(
+    first: WeightedArea, second: WeightedArea, difference: WeightedArea, confidence: float
+) -> tuple[Estimate, float | Reason]:
+    """Wald's interval and test. In a small group both fail, and the limits span Zou and Donner's (2008)."""
+    se, df = sqrt(difference.covariance.cautious_variance), difference.covariance.df
+    if reason := first.estimate(confidence).withheld or (None if se else Reason.NO_VARIANCE):
+        return Estimate(difference.value, withheld=reason), reason
+    if min(*first.least_sizes, *second.least_sizes) >= differences.LARGE_GROUP:
+        wald = wald_interval(difference.value, se**2, df, confidence, lowest=-1.0)
+        return replace(wald, method=Method.WEIGHTED_DIFFERENCE), two_sided_p(difference.value / se, df)
+    correlation = differences.correlation_of(first.covariance, second.covariance, difference.covariance)
+    critical = critical_value(confidence, df)
+    one, other = ((area.value, *newcombe_limits(area.value, *area.least_sizes, critical)) for area in (first, second))
+    limits = differences.recovered_limits(one, other, correlation, critical * se)
+    return Estimate(difference.value, *limits, Method.WEIGHTED_RECOVERED, se), Reason.FEW_EFFECTIVE
