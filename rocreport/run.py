@@ -117,7 +117,8 @@ def analyse(loaded: LoadedStudy, progress: Progress = no_progress) -> Results:
 
 def evaluate_in_full(test: PreparedTest, on_progress: Callable[[int], None] = lambda _: None) -> Evaluation:
     """With the block of every analysis. `on_progress` is told how many resamples are done."""
-    is_resampled = test.offers(Output.CURVE_SUMMARIES) or not all(request.typed for request in test.requests)
+    is_choosing = not (test.row_set.held_out or all(request.typed for request in test.requests))
+    is_resampled = is_choosing or test.offers(Output.CURVE_SUMMARIES)
     resampled = resample(test, on_progress) if is_resampled else Resampled()
     found = evaluate(test, resampled, in_full=True)
     return replace(

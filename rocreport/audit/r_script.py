@@ -52,7 +52,7 @@ def _test_checks(
         selection = f"people <- {'clusters' if entry and entry.per else 'participants'}({{}}, {among})"
         yield selection.format(column)
         if "reader" in positions:
-            yield from _reader_checks(test, found, calls, positions["reader"])
+            yield from _reader_checks(name, test, found, calls, positions["reader"])
             if found.design.readers:
                 continue
         if (risks := found.risk.calibration) and risks.slope and not risks.n_certain:
@@ -111,22 +111,25 @@ def _weighted_checks(name: str, test: IndexTest, found: Evaluation, calls: Seque
             yield f"check_rates({start}, {called}, c({rates.sensitivity.value:.11f}, {rates.specificity.value:.11f}))"
 
 
-def _reader_checks(test: IndexTest, found: Evaluation, calls: Sequence[str], column: int) -> Iterator[str]:
+def _reader_checks(name: str, test: IndexTest, found: Evaluation, calls: Sequence[str], column: int) -> Iterator[str]:
     """Leaves `people` as the first reader's cases, which serve for a test that has no readers."""
+    if not (found.counts.n_positive or found.counts.n_negative):
+        yield f"compare({_string(f'{name} readings')}, nrow(people), 0)"
+        return
     for called, cutoff in zip(calls, found.cutoffs, strict=True):
         if found.design.readers and cutoff.sensitivity and cutoff.specificity:
             means = f"c({cutoff.sensitivity.value:.11f}, {cutoff.specificity.value:.11f})"
-            yield f"check_rates({_string(f'{test.name} {_rule(test, cutoff)}, mean')}, people, 1, {called}, {means})"
+            yield f"check_rates({_string(f'{name} {_rule(test, cutoff)}, mean')}, people, 1, {called}, {means})"
     yield f"by_reader <- split(people, own(people, {column}))"
     for number, reader in enumerate(found.design.readers, 1):
-        name = _string(f"{test.name}, reader {number}")
+        own = _string(f"{name}, reader {number}")
         yield f"people <- by_reader[[{number}]]"
         if reader.auc:
-            yield f"check_auc({name}, people, {_direction(test)}, {reader.auc.value:.11f})"
-        yield f"check_table({name}, people, {calls[0]}, c({reader.tp}, {reader.fp}, {reader.fn}, {reader.tn}))"
+            yield f"check_auc({own}, people, {_direction(test)}, {reader.auc.value:.11f})"
+        yield f"check_table({own}, people, {calls[0]}, c({reader.tp}, {reader.fp}, {reader.fn}, {reader.tn}))"
     if found.design.readers and found.auc:
         areas = f"sapply(by_reader, auc_of, {_direction(test)})"
-        yield f"compare({_string(f'{test.name} mean AUC')}, mean({areas}), {found.auc.value:.11f})"
+        yield f"compare({_string(f'{name} mean AUC')}, mean({areas}), {found.auc.value:.11f})"
     yield "people <- by_reader[[1]]"
 
 

@@ -51,7 +51,6 @@ _SECTIONS: dict[str, type[Section]] = {
     "costs": CostsSection,
     "comparisons": ComparisonsSection,
     "secondary": SecondarySection,
-    "readers": ReadersSection,
     "goals": GoalsSection,
     "paper": PaperSection,
     "calculator": CalculatorSection,
@@ -63,6 +62,7 @@ _SECTIONS_FOR_EACH_SET: dict[str, type[Section]] = {
     "subgroups": SubgroupsSection,
     "designs": DesignsSection,
     "models": ModelsSection,
+    "readers": ReadersSection,
 }
 _STYLE_SHEETS = ("report.css", "screen.css", "browser_print.css")
 

@@ -64,9 +64,6 @@ RESTRICTIONS = (
         "A cut-off is the same for every reading": ("cutoffs that vary",),
         "The planned sizes do not allow for readers. Describe the plan under stard.sample_size": ("sample_size",),
     }),
-    Restriction("dataset.reader", advice=f"Build one study for each group instead. {_ONE_READER}", refuses={
-        "No test here between groups of cases allows for the readers": ("subgroups", "validation", "secondary"),
-    }),
     Restriction("dataset.weight", advice="To keep the weights, remove it.", refuses={
         "No correction or bounds here for verification allow for sampling weights": _PARTIAL_VERIFICATION,
         "That method takes every participant to count alike, and so would ignore the weights": (

@@ -360,7 +360,7 @@ def test_several_readings_of_a_case_do_not_make_chance_look_like_selection():
 @pytest.mark.parametrize(
     ("names", "words"),
     [
-        (("reader", "chosen"), "mean AUC"),
+        (("reader", "chosen", "validation sets", "secondary exclusion"), "marker (validation 1) mean AUC"),
         (("weight", "cluster", "validation sets", "secondary exclusion", "zones"), "weighted AUC"),
         (("verified_by", "by group"), "weighted AUC"),
         (("adjust_for",), "adjusted AUC"),

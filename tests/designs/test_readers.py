@@ -46,6 +46,10 @@ def simulated(readers=5, cases=40, seed=1):
     )
 
 
+def by_seniority(frame):
+    return frame.assign(senior=np.where(frame.reader < "R2", "yes", "no"))
+
+
 def table(frame, name):
     return frame.pivot(index="reader", columns="case", values=name).to_numpy()
 
@@ -226,6 +230,18 @@ def test_agreement_has_no_limits_from_under_five_disagreements():
         (lambda frame: frame.assign(a=frame.program, b=frame.program), "", "same result"),
         (lambda frame: frame.assign(reader=frame.reader.where(np.arange(200) != 3)), "", "no reader"),
         (lambda frame: frame.assign(z=np.arange(200)), "characteristics: {column: z, unit: cm}", "differs between"),
+        (by_seniority, "subgroups: senior", "whole cases.*describes the reader"),
+        (by_seniority, "validation: {column: senior, values: yes}", "whole cases.*describes the reader"),
+        (
+            by_seniority,
+            "secondary: [{name: S, exclude: {column: senior, values: no, reason: Junior}}]",
+            '"S".*others of its',
+        ),
+        (
+            lambda frame: frame.assign(late=frame.case > "P002"),
+            "validation: {column: late, values: true}",
+            "each state in the development rows",
+        ),
         (lambda frame: frame, "exclude: {column: reader, values: R1, reason: Trainee}", "dataset.where"),
     ],
 )

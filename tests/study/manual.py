@@ -73,6 +73,7 @@ Other refusals depend on one test's keys, or on the data:
 | A chosen primary cut-off, no `validation` | `goals.sensitivity`, `goals.specificity`, `margins` | The same rows would choose and judge it |
 | `dataset.reader`, `dataset.weight` | Unverified participants, unless by `chance` | No correction here allows for them |
 | `dataset.reader` | A missing reading | The variance needs every reader's result for every case |
+| `dataset.reader` | A subgroup, validation set or exclusion that parts a case's readings, as a reader's seniority would | The same. Pick readers with `dataset.where` |
 
 [Data files](data-files.md) covers the formats, and the limits on sizes and on the length of texts.
 """

@@ -25,12 +25,16 @@ _FEW_CASES = 10
 
 @dataclass(frozen=True, eq=False)
 class Readers(Design):
+    """`with_readers` names the tests whose results differ between the readers in some case of the whole study."""
+
     grid: ReaderGrid
+    with_readers: frozenset[str]
 
     @classmethod
-    def of(cls, data: StudyData, grid: ReaderGrid) -> Self:
+    def of(cls, data: StudyData, grid: ReaderGrid, inherited: frozenset[str] = frozenset()) -> Self:
         scorers = {name: Scorer(each.test, grid.cases.readings[name]) for name, each in data.scorers.items()}
-        return cls(StudyData(data.study, grid.cases, scorers), grid)
+        cases = StudyData(data.study, grid.cases, scorers)
+        return cls(cases, grid, inherited | {test.name for test in data.study.tests if _has_readers(cases.rows(test))})
 
     @classmethod
     def read(cls, data: StudyData, table: DataTable) -> Self:
@@ -38,21 +42,22 @@ class Readers(Design):
         _, development = found.data.sets_of_rows[0]
         cases = count_states(found.data.cohort, development)
         if min(cases.positive, cases.negative) < 2:
-            raise InputError(Fault("A reader study needs at least two cases of each state.", key=("state",)))
-        if not any(_has_readers(found.data.rows(test)) for test in data.study.tests):
+            where = " in the development rows" if data.study.validation else ""
+            raise InputError(Fault(f"A reader study needs at least two cases of each state{where}.", key=("state",)))
+        if not found.with_readers:
             message = "Every reader has the same result for each case, so these are no readings. Check dataset.reader."
             raise InputError(Fault(message, key=("dataset", "reader")))
         return found
 
     def estimator(self, scorer: Scorer, rows: Mask) -> Estimator:
         own, settings = Rows.of(scorer.test, scorer.readings, self.data.cohort), self.data.study.analysis
-        if _has_readers(own):
+        if scorer.test.name in self.with_readers:
             return ReaderMeans(own.where(rows), settings, 0.0, self.grid.printed)
         return Unread(replace(own, score=own.score[0]).where(rows), settings, 0.0)
 
     def restrict(self, data: StudyData, entry: Secondary, table: DataTable) -> Design:
         """An exclusion takes all of a case's readings or none, so the same readers fill the grid that is left."""
-        return self.of(data, read_readers(data.study, table, data.cohort))
+        return self.of(data, read_readers(data.study, table, data.cohort), self.with_readers)
 
     def caveats(self, results: Results) -> Iterator[Caveat]:
         if len(self.grid.names) < _FEW_READERS:
@@ -62,9 +67,11 @@ class Readers(Design):
             if min(sizes.values()) < _FEW_CASES:
                 yield Caveat(CaveatCode.FEW_PARTICIPANTS, None, {**sizes, **where})
         for test in results.tests:
-            for reader in test.design.readers:
-                if reader.auc and reader.auc.high is not None and reader.auc.high < 0.5:
-                    yield Caveat(CaveatCode.READER_BELOW_CHANCE, test.name, {"reader": reader.name})
+            for rows, where in in_each_set(test):
+                for reader in rows.design.readers:
+                    if reader.auc and reader.auc.high is not None and reader.auc.high < 0.5:
+                        values = {"reader": reader.name, **(where if test.validation else {})}
+                        yield Caveat(CaveatCode.READER_BELOW_CHANCE, test.name, values)
 
     def summary(self) -> DesignSummary:
         return DesignSummary(readers=self.grid.printed)

@@ -43,6 +43,8 @@ from rocreport.stats.estimate import Estimate, Reason
 from rocreport.stats.roc.curve import RocCurve
 
 _GRID = np.linspace(0, 1, 401)
+# With fewer cases of either state, the 95% interval of a difference in AUC held the truth as seldom as 82% of the time.
+_FEWEST_TO_COMPARE_AREAS = 5
 # Nothing here would make these allow for the readers.
 _OMITTED = frozenset(
     {Output.FLOW, Output.CURVE_SUMMARIES, Output.PREDICTIVE_VALUES, Output.PAIRED_RATIOS, Output.OMNIBUS}
@@ -102,11 +104,10 @@ class ReaderMeans(Estimator):
         return _MeanRates(rates)
 
     def bootstrap_plan(self, area: AucEstimates) -> BootstrapPlan | Reason:
-        return self.pooled.bootstrap_plan(self.pooled.area())
+        return Reason.TOO_FEW if area.withheld is Reason.TOO_FEW else self.pooled.bootstrap_plan(self.pooled.area())
 
     def findings(self, test: PreparedTest, cutoffs: Sequence[Cutoff], in_full: bool) -> DesignFindings:
-        if not in_full:
-            return DesignFindings()
+        """Always in full, since having `readers` is what marks any figure as their mean."""
         fixed = with_fixed_readers(test)
         scores, is_binary = self.rows.sample.score, test.test.kind == "binary"
         agreed = None
@@ -127,6 +128,8 @@ class ReaderMeans(Estimator):
     def compare_areas(self, pair: Pair) -> ComparisonFields:
         first, second = (self._of_each_reader(test.estimator.placements) for test in (pair.first, pair.second))
         gap, one, other = map(self._area_mean, (first - second, first, second))
+        if isinstance(gap, ReaderMean) and min(gap.sizes) < _FEWEST_TO_COMPARE_AREAS:
+            gap = Estimate(gap.value, withheld=Reason.TOO_FEW)
         estimate, p = self._difference(gap, one, other, pair.first.reason_against_p or pair.second.reason_against_p)
         outcomes: ComparisonFields = {
             "first_auc": one.value,

@@ -30,6 +30,10 @@ from rocreport.study.model import StudySettings
 from rocreport.study.spelling import label_key, quoted
 
 _COMPLETE = "The variance over readers needs every reader's result for every case."
+_WHOLE_CASES = (
+    "A subgroup or a validation set holds whole cases, each with every reader. If the column describes the case, give "
+    "its readings one value. If it describes the reader, build a study for each kind of reader, with dataset.where."
+)
 _CODE = re.compile(r"\D*\d{1,3}|(reader|rater|observer)?[ _-]?[a-z]")
 
 
@@ -154,10 +158,12 @@ def _faults(
     of_a_case = list(zip(named, (cohort.truth, *map(_values, described)), strict=True))
     if study.validation and cohort.validation_set is not None:
         of_a_case.append((study.validation.column, cohort.validation_set))
+    groupings = {entry.column for entry in (*study.subgroups, study.validation) if entry}
     for name, values in of_a_case:
         grid = np.nan_to_num(values[rows], nan=np.inf, posinf=np.inf)
         differing = np.isin(np.arange(len(values)), rows[:, (grid != grid[0]).any(axis=0)][:, :1])
-        yield from at(name, differing, "This differs between the readings of one case. Give them all one value.")
+        advice = _WHOLE_CASES if name in groupings else "Give them all one value."
+        yield from at(name, differing, f"This differs between the readings of one case. {advice}")
     message = (
         "This case has no reference standard, which a reader study cannot correct for. If it is missing by chance "
         "alone, add unverified: chance under state."
@@ -167,7 +173,7 @@ def _faults(
     known = cohort.truth <= Truth.POSITIVE.value
     for index, test in enumerate(study.tests):
         usable = cohort.readings[test.name].status == Status.USABLE.value
-        if not (has_any := usable[rows].any(axis=1)).all():
+        if known.any() and not (has_any := usable[rows].any(axis=1)).all():
             yield Fault(
                 f"The reader {quoted(names[has_any.argmin()])} has no result at all for {quoted(test.name)}. "
                 f"{_COMPLETE} A program is no reader: give its results a column of their own, repeated in every "

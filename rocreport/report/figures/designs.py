@@ -105,8 +105,9 @@ class DesignCharts(Charts):
             return super()._flow(test, named, held_out)
         nobody = StateCounts(0, 0, 0, 0)
         everyone = StateCounts(people.positive, people.negative, people.indeterminate, people.unverified)
-        counts = replace(test.counts, flow=Flow(nobody, everyone, nobody, nobody))
-        diagram = super()._flow(replace(test, counts=counts), named)
+        read = next((each for each in people.validation_sets if each.name == test.name), people.validation or everyone)
+        counts = replace(test.counts, flow=Flow(nobody, read, nobody, nobody))
+        diagram = super()._flow(replace(test, counts=counts), named, held_out)
         *before, tested = diagram.trunk
         detail = f"{words['Read_by']} {formatting.counted(len(self.results.readers), words['reader'])}"
-        return replace(diagram, trunk=[*before, replace(tested, detail=detail)], arms=[diagram.arms[0][1:]])
+        return replace(diagram, trunk=[*before, replace(tested, detail=detail)], arms=[arm[1:] for arm in diagram.arms])

@@ -203,7 +203,7 @@ class ReportContext:
             (row_set, pair)
             for row_set in self.reported
             for pair in row_set.pairs
-            if self.results.readers
+            if (self.results.readers and pair.n)
             or (
                 self.results.study.compared_with
                 and pair.auc_difference

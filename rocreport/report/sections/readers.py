@@ -1,11 +1,13 @@
 """The sections of a reader study: each reader and their mean, the tests' differences, and the readers' agreement."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from rocreport.report import table
 from rocreport.report.formatting import capital
 from rocreport.report.rules import criterion_text, rule_text, with_rule
+from rocreport.report.sections.comparisons import ComparisonsSection
 from rocreport.report.sections.context import Section, Tests, having
 from rocreport.report.sections.cutoffs import cell_counts
 from rocreport.report.table import EMPTY, Cell, Row, Table, row
@@ -20,6 +22,21 @@ _MOST_FORESTS = 3
 
 
 class ReadersSection(Section):
+    """The readers in one set of rows."""
+
+    @cached_property
+    def overall(self) -> "ReadersSection":
+        """Every set of rows, subgroup and secondary analysis as one, so that Methods covers them all."""
+        row_sets = [*self.report.row_sets, *(each for report in self.report.secondary for each in report.reported)]
+        tests = [test for row_set in row_sets for test in row_set.tests]
+        levels = (level for test in tests for split in test.subgroups for level in split.levels)
+        pairs = tuple(pair for row_set in row_sets for pair in row_set.pairs)
+        return replace(self, row_set=replace(self.row_set, tests=(*tests, *levels), pairs=pairs))
+
+    @property
+    def _in_each_set(self) -> list["ReadersSection"]:
+        return [replace(self, row_set=row_set) for row_set in self.report.row_sets]
+
     @property
     def count(self) -> int:
         return len(self.report.results.readers)
@@ -39,7 +56,7 @@ class ReadersSection(Section):
 
     @property
     def plotted_pairs(self) -> list[Comparison]:
-        return [pair for pair in self.row_set.pairs if pair.readers][:_MOST_FORESTS]
+        return [pair for pair in self.row_set.pairs if pair.readers and pair.auc_difference][:_MOST_FORESTS]
 
     @cached_property
     def areas(self) -> Table:
@@ -122,6 +139,11 @@ class ReadersSection(Section):
         groups = ((self.minus(pair), list(rows(pair))) for pair in self.row_set.pairs)
         return table.grouped(self.words, groups)
 
+    @cached_property
+    def between_sets(self) -> Table:
+        """Only a test with no readers is compared between the validation sets."""
+        return ComparisonsSection(self.report, self.row_set.of(self.without_readers)).between_sets
+
     def has_newcombe(self, fixed: bool) -> bool:
         """Whether a mean AUC has a limit of Newcombe's. With `fixed`, those for these readers only count too."""
         owners = [*self.with_readers, *(test.design.fixed_readers for test in self.with_readers if fixed)]
@@ -143,18 +165,18 @@ class ReadersSection(Section):
     @property
     def single_area_methods(self) -> list[Method]:
         """Of each reader whom the report shows, and of the tests with none."""
-        readers = (reader.auc for test in self.drawn for reader in test.design.readers)
-        return _methods((*readers, *(test.auc for test in self.without_readers)))
+        readers = (reader for each in self._in_each_set for test in each.drawn for reader in test.design.readers)
+        return _methods([reader.auc for reader in readers] + [test.auc for test in self.overall.without_readers])
 
     @property
     def single_difference_methods(self) -> list[Method]:
-        return _methods(reader.auc_difference for pair in self.plotted_pairs for reader in pair.readers)
+        pairs = (pair for each in self._in_each_set for pair in each.plotted_pairs)
+        return _methods(reader.auc_difference for pair in pairs for reader in pair.readers)
 
     @property
     def agreement_methods(self) -> list[Method]:
-        return _methods(
-            test.design.reader_agreement.pairs for test in self.with_readers if test.design.reader_agreement
-        )
+        found = (test.design.reader_agreement for row_set in self.report.row_sets for test in row_set.tests)
+        return _methods(agreement.pairs for agreement in found if agreement)
 
     @cached_property
     def agreement(self) -> Table:

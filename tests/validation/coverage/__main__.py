@@ -31,6 +31,7 @@ PARTS = {
     "tests": nulls.settings,
     "plans": plans.settings,
     "readers": readers.settings,
+    "reader-subgroups": readers.subgroup_settings,
     "weights": weights.settings,
     "verified-curve": weights.verification_settings,
     "covariates": covariates.settings,

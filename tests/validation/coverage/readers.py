@@ -8,7 +8,6 @@ from scipy.special import ndtr
 from scipy.stats import multivariate_normal
 
 from rocreport.analyses.panel.fitting import scored
-from rocreport.core.evaluate import evaluate
 from rocreport.core.pairs import Pair, compare_pair
 from rocreport.designs.readers.design import Readers
 from rocreport.designs.readers.estimator import with_fixed_readers
@@ -36,8 +35,17 @@ def _true_agreement(means, cutoff, share):
     return agreeing, 1 - (1 - agreeing) / (2 * positive * (1 - positive))
 
 
+def _means(test):
+    """Without each reader's own figures, which take most of the time."""
+    return {"auc": test.area.chosen, **test.estimator.table_at(test.primary).measures("sensitivity", "specificity")}
+
+
 def reader_study(readers, sizes, gap, spread, second, rng):
-    """`spread` is the SD of each of a reader's two effects. The `second` test is another reading, or a program."""
+    """`spread` is the SD of each of a reader's two effects. The `second` test is another reading, or a program.
+
+    With "subgroup", the `sizes` are those of one level, in a study that has as many cases again.
+    """
+    sizes = 2 * np.array(sizes) if second == "subgroup" else sizes
     ill, cutoff = np.repeat([True, False], sizes), "youden" if second == "chosen" else gap / 2
     cases = len(ill)
     case, reader_case = rng.normal(size=cases) * 0.3**0.5, rng.normal(size=(readers, cases)) * 0.2**0.5
@@ -73,14 +81,21 @@ def reader_study(readers, sizes, gap, spread, second, rng):
         yield interval("Corrected mean specificity", ndtr(at / spreads[0]), limits_of(found.headline.specificity))
         return
     shifts, fixed = np.array([gap, gap - SECOND_GAP]), list(map(with_fixed_readers, tests))
-    # The means alone, since each reader's own figures take most of the time.
-    of_first = evaluate(tests[0]), evaluate(fixed[0])
-    found = {name: [getattr(each, name) for each in of_first] for name in ("auc", "sensitivity", "specificity")}
     truths = {
         "auc": ndtr(shifts / spreads / 2**0.5),
         "sensitivity": ndtr((shifts - cutoff) / spreads),
         "specificity": ndtr(cutoff / np.array(spreads)),
     }
+    if second == "subgroup":
+        level = [test.within(np.arange(cases) % 2 == 0) for test in tests]
+        found, pair = _means(level[0]), compare_pair(Pair(*level))
+        for field, (one, other) in truths.items():
+            name = "AUC" if field == "auc" else field
+            yield interval(f"Mean {name} in few cases", one, limits_of(found[field]))
+            difference = limits_of(getattr(pair, f"{field}_difference"))
+            yield interval(f"Difference in mean {name} in few cases", one - other, difference)
+        return
+    found, of_fixed = _means(tests[0]), _means(fixed[0])
     these = [
         {
             "auc": ndtr((own[:, 1] - own[:, 0]) / 2**0.5).mean(),
@@ -92,9 +107,9 @@ def reader_study(readers, sizes, gap, spread, second, rng):
     pairs = [compare_pair(Pair(*each)) for each in (tests, fixed)]
     of_two = ", two readers" if readers == 2 else ""
     for field, (one, other) in truths.items():
-        name, plain = "AUC" if field == "auc" else field, limits_of(found[field][1])
+        name, plain = "AUC" if field == "auc" else field, limits_of(of_fixed[field])
         difference, for_these = (limits_of(getattr(each, f"{field}_difference")) for each in pairs)
-        yield interval(f"Mean {name}{of_two}", one, limits_of(found[field][0]), plain)
+        yield interval(f"Mean {name}{of_two}", one, limits_of(found[field]), plain)
         yield interval(f"Difference in mean {name}{of_two}", one - other, difference, for_these)
         yield interval(f"Mean {name}, these readers", these[0][field], plain)
         yield interval(f"Difference in {name}, these readers", these[0][field] - these[1][field], for_these)
@@ -107,8 +122,17 @@ def settings():
     sparse = product((3, 10), ((10, 20), (25, 25)), (3.5,), (0.24,), ("reading", "program"))
     small = product((3, 10), ((10, 20),), (2.5,), (0.24,), ("program",))
     slow = product((3, 5), ((25, 25), (50, 100)), (1.2, 2.5), (0.24,), ("chosen", "agreement"))
+    return _settings((stated, 300), (many, 600), (two, 300), (sparse, 300), (small, 300), (slow, 100))
+
+
+def subgroup_settings():
+    sizes = (2, 2), (3, 3), (5, 5), (2, 30), (3, 30), (5, 30), (7, 7), (10, 10), (25, 25)
+    return _settings((product((3, 5, 10), sizes, (1.2, 2.5), (0.08, 0.24), ("subgroup",)), 300))
+
+
+def _settings(*grids):
     return [
         Setting("{} readers; {} cases; gap {}; spread {}; {}".format(*each), partial(reader_study, *each), samples)
-        for grid, samples in ((stated, 300), (many, 600), (two, 300), (sparse, 300), (small, 300), (slow, 100))
+        for grid, samples in grids
         for each in grid
     ]
