@@ -130,7 +130,7 @@ class Analysis:
             A row for each reader with each test, with the AUC and the 2×2 table at the primary cut-off.
             An estimate such as `auc` becomes the columns `auc`, `auc_low` and `auc_high`.
         """
-        return self._within_tests(lambda test: test["readers"])
+        return self._within_tests(lambda test: test["readers"], pooled=True)
 
     def comparisons(self) -> pd.DataFrame:
         """Tabulate the comparisons between tests.

@@ -46,7 +46,9 @@ class Weighted(LayeredDesign):
         return SamplePrevalence(share, share)
 
     def summary(self) -> DesignSummary:
-        return replace(super().summary(), weights=self._weights)
+        """A secondary analysis may lack a state."""
+        counts = count_states(self.data.cohort)
+        return replace(super().summary(), weights=self._weights if counts.positive and counts.negative else None)
 
     @cached_property
     def _weights(self) -> Weights:
