@@ -1,6 +1,7 @@
 """A study's results, for notebooks and pipelines."""
 
-from collections.abc import Callable, Iterable
+from base64 import b64encode
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -8,18 +9,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
+from markupsafe import Markup
 
 from rocreport.analyses.curve.thresholds import full_table
-from rocreport.api.frames import rows_as_frame
-from rocreport.api.notebook import summary_html
 from rocreport.build.formats import expand_formats
 from rocreport.build.pipeline import Analysed, results_record
 from rocreport.build.publish import publish
 from rocreport.build.render import render
 from rocreport.data.cohort import Cohort
 from rocreport.errors import Fault, InputError
+from rocreport.report.figures.roc import RocOverlay
+from rocreport.report.fonts import builtin_fonts, font_set
 from rocreport.report.sections.context import ReportContext
-from rocreport.report.terms import Words
+from rocreport.report.terms import read_terms
 from rocreport.report.wording import headlines, merged_caveat_texts
 from rocreport.results.evaluation import Evaluation
 from rocreport.results.serialise import to_json
@@ -32,6 +34,9 @@ if TYPE_CHECKING:
     from rocreport.report.document import Document
 
 _NARROWEST_MM = 50
+_SCREEN_DPI = 192
+_PICTURE = Markup('<img alt="ROC curves" width="380" src="data:image/png;base64,{}">')
+_INFINITIES = {"Infinity": float("inf"), "-Infinity": float("-inf")}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -90,7 +95,7 @@ class Analysis:
             A row for each test, with its counts and areas.
             An estimate such as `auc` becomes the columns `auc`, `auc_low` and `auc_high`.
         """
-        return rows_as_frame(
+        return _as_frame(
             named | rows | {"name": test["name"]}
             for test in to_json(self.results)["tests"]
             for named, rows in self._by_set(test)
@@ -141,7 +146,7 @@ class Analysis:
             A row for each pair of tests. Differences are the first minus the second.
         """
         pairs = to_json(self.results)["comparisons"]
-        return rows_as_frame(named | rows for pair in pairs for named, rows in self._by_set(pair))
+        return _as_frame(named | rows for pair in pairs for named, rows in self._by_set(pair))
 
     def zones(self) -> pd.DataFrame:
         """Tabulate the zones.
@@ -164,7 +169,7 @@ class Analysis:
             A row for each coefficient of each model, with its limits, its P value and its odds ratio.
         """
         tests = (test for test in to_json(self.results)["tests"] if "model" in test)
-        return rows_as_frame({"test": test["name"]} | each for test in tests for each in test["model"]["coefficients"])
+        return _as_frame({"test": test["name"]} | each for test in tests for each in test["model"]["coefficients"])
 
     def net_benefit(self) -> pd.DataFrame:
         """Tabulate the net benefit of each model and predicted risk.
@@ -197,7 +202,7 @@ class Analysis:
         pandas.DataFrame
             A row for each cut-off of each test in each analysis, with the test's counts and AUC.
         """
-        return rows_as_frame(
+        return _as_frame(
             {"analysis": analysis["name"], "test": test["name"]}
             | {key: test[key] for key in ("n_positive", "n_negative", "auc")}
             | cutoff
@@ -241,12 +246,7 @@ class Analysis:
         matplotlib.axes.Axes
             The same `axes`.
         """
-        from rocreport.report.figures.catalogue import Charts
-
-        tests = self.results.tests if name is None else [self.test(name)]
-        Charts(self.results, self._words).roc_overlay(
-            ReportContext(self.results, self._words).drawn(tests), band=band
-        ).draw_on(axes)
+        self._roc_chart(self.results.tests if name is None else (self.test(name),), band).draw_on(axes)
         return axes
 
     def figures(self) -> pd.DataFrame:
@@ -342,21 +342,19 @@ class Analysis:
     @cached_property
     def _document(self) -> "Document":
         from rocreport.report.document import compose
-        from rocreport.report.fonts import font_set
 
         analysed, inputs = self._analysed, self._analysed.inputs
         with inputs.study_file.locating():
             return compose(analysed.results, analysed.provenance, inputs.templates, font_set(inputs.fonts))
 
-    @cached_property
-    def _words(self) -> Words:
-        from rocreport.report.document import read_terms
-
+    def _roc_chart(self, tests: tuple[Evaluation, ...], band: bool = False) -> RocOverlay:
         study = self.results.study
-        return read_terms(study, self._analysed.inputs.templates if study.report.templates else {}).words
+        terms = read_terms(study, self._analysed.inputs.templates if study.report.templates else {})
+        report = ReportContext(self.results, terms.words)
+        return report.charts.roc_overlay(report.drawn(tests), band=band)
 
     def _within_tests(self, rows_of: Callable[[Any], Iterable[dict[str, Any]]], pooled: bool = False) -> pd.DataFrame:
-        return rows_as_frame(
+        return _as_frame(
             {"test": test["name"]} | named | row
             for test in to_json(self.results)["tests"]
             for named, rows in self._by_set(test, pooled)
@@ -376,4 +374,36 @@ class Analysis:
         return "\n".join((*headlines(self.results), *(f"- {caveat}" for caveat in self.caveats)))
 
     def _repr_html_(self) -> str:
-        return summary_html(self.results, self._words)
+        """How results look in Jupyter: the headlines, the ROC curves and the caveats."""
+        from rocreport.report.figures.render import to_raster
+
+        chart = self._roc_chart(self.results.tests)
+        try:
+            picture = _PICTURE.format(b64encode(to_raster(chart, builtin_fonts(), _SCREEN_DPI)).decode())
+        except InputError:  # a label in a script that the built-in fonts lack
+            picture = Markup("<p>To see the curves with these labels, call <code>plot_roc</code>.</p>")
+        # The class keeps MathJax from reading a label such as `$5 to $10` as mathematics.
+        line = Markup('<{0} class="tex2jax_ignore mathjax_ignore">{1}</{0}>').format
+        paragraphs = Markup().join(line("p", text) for text in headlines(self.results))
+        items = Markup().join(line("li", text) for text in self.caveats)
+        return Markup("<div>{}{}<ul>{}</ul></div>").format(paragraphs, picture, items)
+
+
+def _as_frame(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+    """Parts of results.json as a flat table.
+
+    An estimate `auc` becomes `auc`, `auc_low` and `auc_high`. Lists, and what no row has, are left out.
+    """
+    return pd.DataFrame([dict(_cells(row, "")) for row in rows])
+
+
+def _cells(record: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        if isinstance(value, Mapping) and "value" in value and "method" in value:
+            for suffix, part in (("", "value"), ("_low", "low"), ("_high", "high"), ("_se", "se")):
+                if value.get(part) is not None:
+                    yield f"{prefix}{key}{suffix}", _INFINITIES.get(value[part], value[part])
+        elif isinstance(value, Mapping):
+            yield from _cells(value, f"{prefix}{key}_")
+        elif value is not None and not isinstance(value, list):
+            yield prefix + key, value

@@ -45,7 +45,7 @@ class Stamp(BaseModel):
     versions: dict[str, str]
 
 
-Model = TypeVar("Model", Stamp, Manifest)
+Parsed = TypeVar("Parsed", Stamp, Manifest)
 
 
 @dataclass
@@ -152,7 +152,7 @@ def _loads(content: bytes, name: str) -> Any:
     return json.loads(content, object_pairs_hook=once_each)
 
 
-def _parse(model: type[Model], content: bytes, name: str) -> Model:
+def _parse(model: type[Parsed], content: bytes, name: str) -> Parsed:
     try:
         record = model.model_validate_json(content)
     except ValidationError as error:
@@ -175,7 +175,7 @@ def open_bundle(path: Path) -> Iterator[Bundle]:
     with file:
         start = file.read(4)
         if start == b"%PDF":
-            yield Bundle("pdf", {PDF: _opener(path.resolve())})
+            yield Bundle("pdf", {PDF: partial(_open_unless_link, path.resolve())})
         elif start.startswith(b"PK") or path.suffix.lower() == ".zip":
             yield _zipped(file, path)
         else:
@@ -191,7 +191,8 @@ def _folder(path: Path) -> Bundle:
         problem = f"{path} has no {PUBLIC_MANIFEST}, so it cannot be checked as a whole."
         raise InputError(Fault(f"{problem} Give its PDF instead."))
     found = (Path(parent, name) for parent, folders, names in os.walk(path) for name in folders + names)
-    files = {file.relative_to(path).as_posix(): _opener(file) for file in found if file.is_symlink() or file.is_file()}
+    found = (file for file in found if file.is_symlink() or file.is_file())
+    files = {file.relative_to(path).as_posix(): partial(_open_unless_link, file) for file in found}
     return _bundle("archive" if is_bag else "folder", files)
 
 
@@ -231,13 +232,10 @@ def _normalised(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def _opener(path: Path) -> Callable[[], IO[bytes]]:
-    def open_file() -> IO[bytes]:
-        if path.is_symlink():
-            raise OSError("it is a link, and links are not followed.")
-        return path.open("rb")
-
-    return open_file
+def _open_unless_link(path: Path) -> IO[bytes]:
+    if path.is_symlink():
+        raise OSError("it is a link, and links are not followed.")
+    return path.open("rb")
 
 
 def _is_system_file(name: str, files: Files) -> bool:

@@ -11,7 +11,7 @@ from rocreport.audit.compare.records import ABSENT, Change, changes
 from rocreport.audit.findings import Findings
 from rocreport.audit.headlines import UnreadableResultsError, moved_headlines
 from rocreport.audit.safe_zip import DamagedError
-from rocreport.build.formats import AUDIT, RESULTS, STUDY_COPY, checksum, formats_among
+from rocreport.build.formats import AUDIT, RESULTS, STUDY_COPY, checksum, file_or_folder, formats_among
 
 
 @dataclass(frozen=True)
@@ -55,13 +55,8 @@ def diff(old_path: Path, new_path: Path) -> Difference:
             versions=list(map(_in_words, versions)),
             numbers=list(map(_in_words, numbers)),
             files=damage + (_files(before, after, same_toolchain=not versions) if same_report else []),
-            one_sided=sorted(set(map(_file_or_folder, before.keys() ^ after.keys()))),
+            one_sided=sorted(set(map(file_or_folder, before.keys() ^ after.keys()))),
         )
-
-
-def _file_or_folder(name: str) -> str:
-    top, slash, _ = name.partition("/")
-    return top + slash
 
 
 def _data(old: Bundle, new: Bundle) -> list[str]:

@@ -1,11 +1,10 @@
 """The figures that a paper would quote, read from results.json and worded and rounded as the report does."""
 
-import tomllib
 from collections.abc import Iterator
 
 from rocreport.audit.compare.records import Record
 from rocreport.report import formatting
-from rocreport.report.sandbox import builtin_templates
+from rocreport.report.terms import builtin_terms
 from rocreport.results.serialise import agreement_name
 from rocreport.stats.estimate import Estimate, Method
 
@@ -30,7 +29,7 @@ def headlines(results: Record) -> list[tuple[str, str]]:
 
 
 def _of_study(results: Record) -> Iterator[tuple[str, str]]:
-    terms = tomllib.loads(builtin_templates()["terms.toml"])
+    terms = builtin_terms()
     is_agreement = any("positive_agreement" in cutoff for test in results["tests"] for cutoff in test["cutoffs"])
     words = terms["terms"] | (terms["comparator"] if is_agreement else {})
     if people := results["participants"]:

@@ -19,11 +19,8 @@ def r_script(analysed: Analysed) -> bytes:
         return b'cat("This study holds the points of a curve and no participants, so there is nothing to count.\\n")\n'
     # By position, since R would read a heading differently in each locale.
     positions = {name: place for place, (name, _) in enumerate(ledger_columns(analysed.loaded), start=1)}
-    checks = [
-        "\n".join(_test_checks(test, result, positions))
-        for test, result in zip(study.tests, analysed.results.tests, strict=True)
-    ]
     tests = {test.name: test for test in study.tests}
+    checks = ["\n".join(_test_checks(tests[each.name], each, positions)) for each in analysed.results.tests]
     for number, (entry, found) in enumerate(zip(study.secondary, analysed.results.secondary, strict=True), 1):
         checks += ["\n".join(_test_checks(tests[each.name], each, positions, entry, number)) for each in found.tests]
     frame = files("rocreport.audit").joinpath("check.R").read_text(encoding="utf-8")
@@ -106,9 +103,8 @@ def _weighted_checks(name: str, test: IndexTest, found: Evaluation, calls: Seque
     if auc := found.headline.auc:
         yield f"check_weighted_auc({start}, {_direction(test)}, {auc.value:.11f})"
     for called, cutoff in zip(calls, found.cutoffs, strict=True):
-        rates = cutoff.verification_corrected or cutoff
-        if rates.sensitivity and rates.specificity:
-            yield f"check_rates({start}, {called}, c({rates.sensitivity.value:.11f}, {rates.specificity.value:.11f}))"
+        if rates := cutoff.unbiased_rates:
+            yield f"check_rates({start}, {called}, c({rates[0]:.11f}, {rates[1]:.11f}))"
 
 
 def _reader_checks(test: IndexTest, found: Evaluation, calls: Sequence[str], column: int) -> Iterator[str]:

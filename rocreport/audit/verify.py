@@ -6,15 +6,7 @@ from pathlib import Path
 
 from rocreport.audit.archive import bag
 from rocreport.audit.bundle import Bundle, open_bundle
-from rocreport.audit.checks import other_release
-from rocreport.audit.checks.inputs import (
-    archived_inputs,
-    check_copies,
-    check_identity,
-    check_manifest,
-    check_recorded_identity,
-    check_typed_study,
-)
+from rocreport.audit.checks import originals, other_release
 from rocreport.audit.checks.integrity import check_archive_files, check_files, check_source
 from rocreport.audit.checks.rebuild import check_rebuilt, toolchain_changes
 from rocreport.audit.compare.records import changes
@@ -83,22 +75,22 @@ def _check_against(study: Path, bundle: Bundle, findings: Findings, progress: Pr
         findings.unchecked.append(f"Whether {study} and its data are those of the report.")
         return
     inputs = gather_inputs(study_file, study.parent, study_path=study)
-    check_identity(bundle, inputs, findings)
+    originals.check_identity(bundle, inputs, findings)
     _recompute(bundle, inputs, findings, progress)
     if not bundle.holds_data:
-        check_typed_study(bundle, inputs, findings)
+        originals.check_typed_study(bundle, inputs, findings)
 
 
 def _check_archived(bundle: Bundle, findings: Findings, progress: Progress, *, recompute: bool) -> None:
     try:
         study_file = _accepted_study(bundle.read(bag.STUDY), bag.STUDY, bundle, findings)
         if study_file is None:
-            check_recorded_identity(bundle, findings)
+            originals.check_recorded_identity(bundle, findings)
             return
-        inputs = archived_inputs(bundle, study_file)
-        check_copies(bundle, inputs, findings)
-        check_typed_study(bundle, inputs, findings)
-        check_identity(bundle, inputs, findings)
+        inputs = originals.archived_inputs(bundle, study_file)
+        originals.check_copies(bundle, inputs, findings)
+        originals.check_typed_study(bundle, inputs, findings)
+        originals.check_identity(bundle, inputs, findings)
         if recompute:
             _recompute(bundle, inputs, findings, progress)
     except InputError as error:
@@ -122,6 +114,6 @@ def _recompute(bundle: Bundle, inputs: Inputs, findings: Findings, progress: Pro
         else:
             other_release.list_differences(bundle, recomputed, differences, findings)
         if bundle.manifest and not findings.altered:
-            check_manifest(bundle, bundle.manifest, analysed, findings)
+            originals.check_manifest(bundle, bundle.manifest, analysed, findings)
         if bundle.is_this_release:
             check_rebuilt(bundle, analysed, findings, progress)

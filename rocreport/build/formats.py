@@ -30,8 +30,13 @@ def expand_formats(asked: Iterable[str]) -> tuple[str, ...]:
     return (*publishable, "audit") if "audit" in names else publishable
 
 
+def file_or_folder(name: str) -> str:
+    top, slash, _ = name.partition("/")
+    return top + slash
+
+
 def formats_among(file_names: Iterable[str]) -> tuple[str, ...]:
-    tops = {"".join(name.partition("/")[:2]) for name in file_names}
+    tops = set(map(file_or_folder, file_names))
     return tuple(name for name, place in PLACES.items() if place in tops)
 
 

@@ -53,17 +53,13 @@ def gather_inputs(
             for index, table in enumerate(study.dataset.join)
         ]
     templates = reader.templates(study.report.templates) if study.report.templates else {}
-    fonts = {
-        name: reader.file(name, "font file", ("report", "fonts", index))
-        for index, name in enumerate(study.report.fonts)
-    }
+    font_names = enumerate(study.report.fonts)
+    fonts = {name: reader.file(name, "font file", ("report", "fonts", index)) for index, name in font_names}
     if reader.faults:
         with study_file.locating():
             raise InputError(*reader.faults)
-    paths = (*reader.paths, *([study_path] if study_path else []))
-    return Inputs(
-        study_file, data, templates, fonts, study_path, tuple(path.resolve() for path in paths), tuple(joined)
-    )
+    paths = tuple(path.resolve() for path in (*reader.paths, study_path) if path)
+    return Inputs(study_file, data, templates, fonts, study_path, paths, tuple(joined))
 
 
 def read_file(path: Path, role: str, key: KeyPath = ()) -> bytes:
@@ -112,10 +108,8 @@ class _InputReader:
             return self._refuse(f"The template folder {root} does not exist.{_nearest(root, _TEMPLATES_KEY)}")
         if self.folder.resolve().is_relative_to(root.resolve()):
             return self._refuse("The template folder holds the study itself. Give the templates a folder of their own.")
-        names = sorted(
-            path.relative_to(root).as_posix() for path in root.rglob("*") if path.suffix.lower() in TEMPLATE_SUFFIXES
-        )
-        names = [name for name in names if "/." not in f"/{name}"]
+        found = (path.relative_to(root) for path in root.rglob("*") if path.suffix.lower() in TEMPLATE_SUFFIXES)
+        names = sorted(path.as_posix() for path in found if not any(part.startswith(".") for part in path.parts))
         if not names:  # as when an editor has saved terms.toml.txt
             return self._refuse(f"The template folder {root} holds no file that ends in .html, .css or .toml.")
         texts = {}

@@ -12,14 +12,14 @@ from pydantic_core import to_json
 
 from rocreport.report.formats.spreadsheets import as_text
 
-Cells = Callable[[slice], list[bytes]]
+CsvColumn = Callable[[slice], list[bytes]]
 """A column: gives the cells of a run of rows."""
 
 _CELLS_AT_ONCE = 50_000
 _HARMLESS = re.compile(r"\w[\w./ -]*")  # most identifiers, which then skip the slower guard
 
 
-def long_csv(columns: Sequence[tuple[str, Cells]], n_rows: int) -> Iterator[bytes]:
+def long_csv(columns: Sequence[tuple[str, CsvColumn]], n_rows: int) -> Iterator[bytes]:
     # Without the byte-order mark, Excel does not read UTF-8.
     yield codecs.BOM_UTF8 + b",".join(_text_cell(name) for name, _ in columns) + b"\n"
     step = max(1, _CELLS_AT_ONCE // len(columns))
@@ -28,7 +28,7 @@ def long_csv(columns: Sequence[tuple[str, Cells]], n_rows: int) -> Iterator[byte
         yield b"\n".join(map(b",".join, zip(*(cells(rows) for _, cells in columns), strict=True))) + b"\n"
 
 
-def plain(values: NDArray[Any]) -> Cells:
+def plain(values: NDArray[Any]) -> CsvColumn:
     """Numbers with every digit, or text. NaN and None are blank."""
     if values.dtype.kind in "iuf":
         return lambda rows: _number_cells(values[rows])
@@ -38,7 +38,7 @@ def plain(values: NDArray[Any]) -> Cells:
     return lambda rows: list(map(_any_cell, values[rows].tolist()))
 
 
-def labelled(codes: NDArray[np.integer[Any]], labels: Sequence[str]) -> Cells:
+def labelled(codes: NDArray[np.integer[Any]], labels: Sequence[str]) -> CsvColumn:
     cells = np.array([_text_cell(label) for label in labels], dtype=object)
     return lambda rows: cast("list[bytes]", cells[codes[rows]].tolist())
 

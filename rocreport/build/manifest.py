@@ -1,22 +1,18 @@
 """The manifest: the hash of every input and output, the resolved study, and the toolchain."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from rocreport.build.formats import AUDIT, checksum
 from rocreport.build.identity import resolved_study
+from rocreport.build.pipeline import Analysed
 from rocreport.version import FORMAT
 
-if TYPE_CHECKING:
-    from rocreport.build.pipeline import Analysed
 
-
-class InputHashes(BaseModel):
+class InputHashes(BaseModel, frozen=True, defer_build=True):
     """Only the data's hashes are published: a study file is short enough to be guessed from its own."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
 
     data: str
     joined: list[str] = []
@@ -25,10 +21,8 @@ class InputHashes(BaseModel):
     fonts: list[str] = []
 
 
-class Manifest(BaseModel):
+class Manifest(BaseModel, frozen=True, defer_build=True):
     """`study` is None where there is no audit folder. Keys that a later release adds are ignored."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
 
     format: int
     report_id: str
@@ -48,7 +42,7 @@ class Manifest(BaseModel):
         return self.model_dump_json(indent=2).encode() + b"\n"
 
 
-def describe(analysed: "Analysed", versions: Mapping[str, str], outputs: Mapping[str, str]) -> Manifest:
+def describe(analysed: Analysed, versions: Mapping[str, str], outputs: Mapping[str, str]) -> Manifest:
     settings = resolved_study(analysed.inputs)
     return Manifest(
         format=FORMAT,

@@ -37,11 +37,8 @@ def still_current(ours: Mapping[str, str], previous: Manifest, new: Manifest) ->
     if previous.report_id != new.report_id or not same_tools:
         return {}
     rebuilt = set(formats_among(new.outputs))
-    return {
-        name: digest
-        for name, digest in ours.items()
-        if not name.startswith(AUDIT) and rebuilt.isdisjoint(formats_among([name]))
-    }
+    publishable = (name for name in ours if not name.startswith(AUDIT))
+    return {name: ours[name] for name in publishable if rebuilt.isdisjoint(formats_among([name]))}
 
 
 def refuse_obstacles(folder: Path, names: Collection[str]) -> None:

@@ -37,9 +37,8 @@ def identified(inputs: Inputs, loaded: LoadedStudy, results: Results) -> Analyse
     settings = resolved_study(inputs)
     report_id, data_sha256 = identify(inputs.data, settings, VERSION)
     joined = tuple(settings["dataset"]["joined_sha256"])
-    return Analysed(
-        inputs, loaded, results, Provenance(report_id, data_sha256, printed_versions(), bool(inputs.templates), joined)
-    )
+    provenance = Provenance(report_id, data_sha256, printed_versions(), bool(inputs.templates), joined)
+    return Analysed(inputs, loaded, results, provenance)
 
 
 def results_record(analysed: Analysed) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from rocreport.analyses.curve.thresholds import full_table
 from rocreport.analyses.panel.scorer import Panel, term_values
 from rocreport.build.formats import AUDIT, LEDGER, STUDY_COPY, Content
-from rocreport.build.long_csv import Cells, labelled, long_csv, plain
+from rocreport.build.long_csv import CsvColumn, labelled, long_csv, plain
 from rocreport.build.pipeline import Analysed
 from rocreport.core.scorer import Scorer
 from rocreport.data.cohort import OUTSIDE_STUDY, Categories, Cohort, Ledger, Status, Truth
@@ -53,12 +53,12 @@ def _thresholds(analysed: Analysed, test: Evaluation) -> Iterator[bytes]:
     return long_csv([(name, plain(values)) for name, values in table.items()], len(next(iter(table.values()))))
 
 
-def _fates(exclusions: Sequence[Exclusion], fate: NDArray[np.int16]) -> Cells:
+def _fates(exclusions: Sequence[Exclusion], fate: NDArray[np.int16]) -> CsvColumn:
     excluded = (f"excluded: {exclusion.reason}" for exclusion in exclusions)
     return labelled(fate - OUTSIDE_STUDY, ["outside the study", "included", *excluded])
 
 
-def _file_row_columns(study: StudySettings, ledger: Ledger) -> list[tuple[str, Cells]]:
+def _file_row_columns(study: StudySettings, ledger: Ledger) -> list[tuple[str, CsvColumn]]:
     """Each row of each table, which are numbered from the main one, with the ledger's entry that it went into."""
     sizes = [len(file.row) for file in ledger.files]
     return [
@@ -69,7 +69,7 @@ def _file_row_columns(study: StudySettings, ledger: Ledger) -> list[tuple[str, C
     ]
 
 
-def ledger_columns(loaded: LoadedStudy) -> list[tuple[str, Cells]]:
+def ledger_columns(loaded: LoadedStudy) -> list[tuple[str, CsvColumn]]:
     """A row that was left out has its fate and no more, since its other cells were never analysed."""
     study, cohort, ledger = loaded.as_read.study, loaded.cohort, loaded.cohort.ledger
     columns = [("entry", plain(np.arange(1, len(ledger.row) + 1))) if ledger.files else ("row", plain(ledger.row))]
@@ -79,7 +79,7 @@ def ledger_columns(loaded: LoadedStudy) -> list[tuple[str, Cells]]:
     if study.state is None:
         return columns
     included = ledger.included
-    columns.append(("state", _spread_labels(cohort.truth, [truth.name.lower() for truth in Truth], included)))
+    columns.append(("state", _states(cohort)))
     if study.validation and cohort.validation_set is not None:
         sets = [f"validation {number}" for number, _ in enumerate(study.validation.sets, start=1)] or ["validation"]
         columns.append(("set", _spread_labels(cohort.validation_set, ["development", *sets], included)))
@@ -89,9 +89,8 @@ def ledger_columns(loaded: LoadedStudy) -> list[tuple[str, Cells]]:
         columns += _test_columns(scorer, included)
     for number, analysis in enumerate(loaded.secondary, 1):
         entry, further = analysis.entry, analysis.data.cohort
-        states = _spread_labels(further.truth, [truth.name.lower() for truth in Truth], further.ledger.included)
         columns.append((f"secondary {number} fate", _fates((*study.exclude, *entry.exclude), further.ledger.fate)))
-        columns.append((f"secondary {number} state", states))
+        columns.append((f"secondary {number} state", _states(further)))
         for name, own in analysis.data.scorers.items() if entry.choose_again else ():
             if isinstance(own, Panel):
                 kept = further.ledger.included
@@ -100,7 +99,11 @@ def ledger_columns(loaded: LoadedStudy) -> list[tuple[str, Cells]]:
     return columns
 
 
-def _covariate_columns(cohort: Cohort, included: Mask) -> Iterator[tuple[str, Cells]]:
+def _states(cohort: Cohort) -> CsvColumn:
+    return _spread_labels(cohort.truth, [truth.name.lower() for truth in Truth], cohort.ledger.included)
+
+
+def _covariate_columns(cohort: Cohort, included: Mask) -> Iterator[tuple[str, CsvColumn]]:
     """A covariate's levels are numbered."""
     for name, covariates in cohort.covariates.items():
         for place, column in enumerate(covariates, 1):
@@ -111,14 +114,14 @@ def _covariate_columns(cohort: Cohort, included: Mask) -> Iterator[tuple[str, Ce
                 yield f"{name} covariate {place}", _spread_numbers(column.values, included)
 
 
-def _spread_numbers(values: Floats | Ints, included: Mask) -> Cells:
+def _spread_numbers(values: Floats | Ints, included: Mask) -> CsvColumn:
     """Whole numbers are codes, and are printed from 1."""
     if values.dtype.kind == "f":
         return plain(_spread(values, np.nan, included))
     return _spread_labels(values, [str(code + 1) for code in range(int(values.max(initial=0)) + 1)], included)
 
 
-def _test_columns(scorer: Scorer, included: Mask) -> Iterator[tuple[str, Cells]]:
+def _test_columns(scorer: Scorer, included: Mask) -> Iterator[tuple[str, CsvColumn]]:
     test, readings = scorer.test, scorer.readings
     yield f"{test.name} status", _spread_labels(readings.status, [status.name.lower() for status in Status], included)
     yield f"{test.name} value", _spread_numbers(readings.value, included)
@@ -135,7 +138,7 @@ def _test_columns(scorer: Scorer, included: Mask) -> Iterator[tuple[str, Cells]]
         yield f"{test.name} {name}", _spread_numbers(values.astype(np.float64), included)
 
 
-def _spread_labels(codes: NDArray[Any], labels: Sequence[str], included: Mask) -> Cells:
+def _spread_labels(codes: NDArray[Any], labels: Sequence[str], included: Mask) -> CsvColumn:
     return labelled(_spread(codes.astype(np.int32), -1, included), [*labels, ""])
 
 

@@ -12,14 +12,17 @@ from rocreport.build.pipeline import Analysed, json_bytes, results_record
 from rocreport.build.records import audit_files
 from rocreport.errors import OutputError
 from rocreport.progress import Progress, no_progress
+from rocreport.report.figures.chart import Chart
+from rocreport.report.fonts import FontSet, font_set
+from rocreport.report.formats.spreadsheets import table_files
+from rocreport.report.numbering import NumberedFigure
 from rocreport.study.model import FigureFiles
 
 if TYPE_CHECKING:
-    from rocreport.report.document import Document, NumberedFigure
-    from rocreport.report.figures.chart import Chart
-    from rocreport.report.fonts import FontSet
+    from rocreport.report.document import Document
 
 T = TypeVar("T")
+_NEED_NO_DOCUMENT = {"json", "audit"}
 _WITHOUT_PANGO = (
     "Meanwhile, the formats html and docx need no Pango (--format html,docx). Open report.html in a browser and print "
     "it to PDF, or open report.docx in Word."
@@ -41,9 +44,9 @@ def render(
     """`executor` makes the figures and the other formats while this process makes the PDF. The bytes are the same."""
     results_json = json_bytes(results_record(analysed))
     rendered = Rendered(versions={**analysed.provenance.versions, **other_versions()})
-    if documents := [name for name in formats if name not in ("json", "audit")]:
+    if set(formats) - _NEED_NO_DOCUMENT:
         with analysed.inputs.study_file.locating():
-            _add_documents(rendered, analysed, results_json, documents, progress, executor, len(formats) > 1)
+            _add_documents(rendered, analysed, results_json, formats, progress, executor)
     # `verify` and `diff` need the results, whether or not they were asked for.
     rendered.files[RESULTS] = results_json
     if "audit" in formats:
@@ -58,31 +61,33 @@ def _add_documents(
     formats: Collection[str],
     progress: Progress,
     executor: Executor | None,
-    has_several: bool,
 ) -> None:
     from rocreport.report.document import compose
-    from rocreport.report.fonts import font_set
+    from rocreport.report.formats import pdf
 
     progress("Writing the report", 0, 0)
     inputs, settings = analysed.inputs, analysed.results.study.report.figures
     fonts, drawings = font_set(inputs.fonts), {}
 
-    def draw(figure: "NumberedFigure") -> None:
+    def draw(figure: NumberedFigure) -> None:
         progress("Writing the report", 0, 0)
         if NEED_SVGS.intersection(formats):
             drawings[figure.id] = _start(executor, _svg, figure.chart, fonts, figure.id)
 
     document = compose(analysed.results, analysed.provenance, inputs.templates, fonts, draw)
     if "pdf" in formats:
-        _load_pdf_engine(rendered, others_wanted=has_several)
+        try:
+            rendered.versions |= pdf.toolchain()
+        except OutputError as error:
+            rendered.failure = OutputError(f"{error}\n{_WITHOUT_PANGO}")
+            if len(formats) == 1:
+                raise rendered.failure from error
     svgs = _collect(drawings, "Drawing the figures", progress)
-    names = [name for name in formats if name != "pdf"]
+    names = [name for name in formats if name not in ("pdf", *_NEED_NO_DOCUMENT)]
     others = {name: _start(executor, _files, name, document, svgs, settings) for name in names}
     if "pdf" in formats and not rendered.failure:
-        from rocreport.report.formats.pdf import to_pdf
-
         progress("Laying out the PDF", 0, 0)
-        rendered.files[PDF] = to_pdf(document, svgs, results_json, signature(rendered.versions))
+        rendered.files[PDF] = pdf.to_pdf(document, svgs, results_json, signature(rendered.versions))
     for files in _collect(others, "Writing the other formats", progress).values():
         rendered.files |= files
 
@@ -108,18 +113,7 @@ def _collect(started: Mapping[str, Callable[[], T]], description: str, progress:
     return finished
 
 
-def _load_pdf_engine(rendered: Rendered, others_wanted: bool) -> None:
-    from rocreport.report.formats.pdf import toolchain
-
-    try:
-        rendered.versions |= toolchain()
-    except OutputError as error:
-        rendered.failure = OutputError(f"{error}\n{_WITHOUT_PANGO}")
-        if not others_wanted:
-            raise rendered.failure from error
-
-
-def _svg(chart: "Chart", fonts: "FontSet", figure_id: str) -> str:
+def _svg(chart: Chart, fonts: FontSet, figure_id: str) -> str:
     from rocreport.report.figures.render import to_svg
 
     return to_svg(chart, fonts, figure_id)
@@ -139,7 +133,5 @@ def _files(format_name: str, document: "Document", svgs: Mapping[str, str], sett
 
         files = figure_files(document, settings)
     else:
-        from rocreport.report.formats.spreadsheets import table_files
-
         files = table_files(document)
     return {PLACES[format_name] + name: content for name, content in files.items()}

@@ -10,7 +10,7 @@ from rocreport.study.model import StudySettings
 
 
 @dataclass(frozen=True)
-class Item:
+class ChecklistItem:
     """One row of templates/checklist.toml, which explains the fields."""
 
     number: str
@@ -35,7 +35,7 @@ class OpenItem:
 class Answer:
     """Where an item is answered: at `anchor` in the report, at `manuscript` in the paper, both or neither."""
 
-    item: Item
+    item: ChecklistItem
     anchor: str
     manuscript: str
     text: str = ""
@@ -43,10 +43,12 @@ class Answer:
 
 
 @cache
-def items(checklist: str = "stard-2015") -> tuple[Item, ...]:
+def items(checklist: str = "stard-2015") -> tuple[ChecklistItem, ...]:
     lists = tomllib.loads(builtin_templates()["checklist.toml"])
     earlier = {row["number"]: row for row in lists["items"]}
-    return tuple(Item(**earlier.get(row.pop("like", ""), {}) | row) for row in lists.get(checklist, lists["items"]))
+    return tuple(
+        ChecklistItem(**earlier.get(row.pop("like", ""), {}) | row) for row in lists.get(checklist, lists["items"])
+    )
 
 
 def answers(study: StudySettings) -> tuple[Answer, ...]:
@@ -61,14 +63,11 @@ def written(study: StudySettings, keys: Collection[str]) -> list[Answer]:
 def open_items(study: StudySettings) -> tuple[OpenItem, ...]:
     """The items that will say "not reported" and that a key of the study file would fill."""
     unanswered = (answer.item for answer in answers(study) if not answer.anchor and not answer.manuscript)
-    return tuple(
-        OpenItem(item.number, item.topic, f"stard.{item.key}" if item.key else item.needs)
-        for item in unanswered
-        if item.key or study.state
-    )
+    keyed = ((item, f"stard.{item.key}" if item.key else item.needs) for item in unanswered if item.key or study.state)
+    return tuple(OpenItem(item.number, item.topic, key) for item, key in keyed)
 
 
-def _answer(study: StudySettings, item: Item) -> Answer:
+def _answer(study: StudySettings, item: ChecklistItem) -> Answer:
     statement = getattr(study.stard, item.key) if item.key else None
     manuscript = statement.manuscript if statement else ""
     if statement and (statement.text.strip() or getattr(statement, "column", None)):

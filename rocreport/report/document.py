@@ -8,7 +8,6 @@ from typing import Any
 from jinja2 import Environment
 from markupsafe import Markup
 
-from rocreport.errors import Fault, InputError
 from rocreport.report import checklist, sandbox, wording
 from rocreport.report.figures import catalogue
 from rocreport.report.fonts import FontSet
@@ -23,10 +22,9 @@ from rocreport.report.sections.context import ReportContext, Section
 from rocreport.report.sections.costs import CostsSection
 from rocreport.report.sections.curves import DistributionsSection, RocSection
 from rocreport.report.sections.cutoffs import CutoffsSection
-from rocreport.report.sections.definitions import DefinitionsSection
 from rocreport.report.sections.designs import DesignsSection
 from rocreport.report.sections.goals import GoalsSection
-from rocreport.report.sections.methods import MethodsSection
+from rocreport.report.sections.methods import DefinitionsSection, MethodsSection
 from rocreport.report.sections.models import ModelsSection
 from rocreport.report.sections.paper import PaperSection
 from rocreport.report.sections.participants import ParticipantsSection
@@ -35,11 +33,8 @@ from rocreport.report.sections.secondary import SecondarySection
 from rocreport.report.sections.summary import SummarySection
 from rocreport.report.sections.zones import ZonesSection
 from rocreport.report.table_layout import lay_out
-from rocreport.report.terms import Terms, terms_for
+from rocreport.report.terms import Terms, read_terms
 from rocreport.results.study import Results
-from rocreport.study.model import StudySettings
-
-__all__ = ["Document", "NumberedFigure", "compose", "read_terms"]
 
 _SECTIONS: dict[str, type[Section]] = {
     "summary": SummarySection,
@@ -115,23 +110,12 @@ def compose(
     return Document(*about, fonts, numbering.figures, markup, css, screen, printed, toolbar, calculator)
 
 
-def read_terms(study: StudySettings, templates: Mapping[str, str]) -> Terms:
-    """With those of the user's terms.toml, if `templates` has one."""
-    folder = study.report.templates or "templates"
-    try:
-        return terms_for(study, templates.get("terms.toml", ""))
-    except (ValueError, TypeError) as error:
-        raise InputError(Fault(f"These terms cannot be used: {error}.", place=f"{folder}/terms.toml")) from error
-
-
 def _context(results: Results, terms: Terms, numbering: Numbering, environment: Environment) -> dict[str, Any]:
     study, context = results.study, wording.base_context(results, terms)
     report: ReportContext = context["report"]
-    once = {name: section(report, report.row_sets[0]) for name, section in _SECTIONS.items()}
-    each = {
-        name: [section(report, row_set) for row_set in report.row_sets]
-        for name, section in _SECTIONS_FOR_EACH_SET.items()
-    }
+    sections: dict[str, object] = {name: kind(report, report.row_sets[0]) for name, kind in _SECTIONS.items()}
+    for name, kind in _SECTIONS_FOR_EACH_SET.items():
+        sections[name] = [kind(report, row_set) for row_set in report.row_sets]
 
     def see(section: str) -> str:
         # The main tables of these two are kept, and their ids lead there.
@@ -140,7 +124,7 @@ def _context(results: Results, terms: Terms, numbering: Numbering, environment: 
 
     return context | {
         "title": study.title or terms.words["Appendix"],
-        "sections": {**once, **each},
+        "sections": sections,
         "written": partial(checklist.written, study),
         "cautions": partial(wording.cautions, environment, context, see),
         "checklist": checklist.answers(study),

@@ -7,11 +7,12 @@ from itertools import product
 
 from markupsafe import escape
 
+from rocreport.report.figures.chart import COLUMN_MM
 from rocreport.report.figures.roc import RocOverlay
+from rocreport.report.figures.text import line_count, width_mm
 from rocreport.report.formatting import plain
-from rocreport.report.measure import PAGE_WIDTH_MM, line_count, share_out, width_mm
 from rocreport.report.table import Table
-from rocreport.report.table_layout import lay_out
+from rocreport.report.table_layout import lay_out, share_out
 
 PAGE_HEIGHT_MM = {"A4": 261.0, "letter": 247.0}
 MOST_TESTS, _FEW_TESTS = 6, 3
@@ -27,7 +28,7 @@ _FEWEST_CAUTIONS = 3
 
 
 @dataclass(frozen=True)
-class Fit:
+class PageFit:
     """How many tests are in the table, how many are drawn or have their 2×2 table, and how many caveats.
 
     `fact_widths` are percentages.
@@ -62,17 +63,17 @@ def fit(
     table_of: Callable[[int], Table],
     chart_of: Callable[[int, float], RocOverlay] | None,
     cross_of: Callable[[int], Table],
-) -> Fit:
+) -> PageFit:
     """Caveats fill the room beside the figure, which narrows a little if that lets more of them in.
 
     With no figure, the 2×2 tables take its place and the caveats follow them. `table_of`, `chart_of` and `cross_of`
     take the number of tests to show, and the second also a width.
     """
     title, cautions = text.title, text.cautions
-    title_pt = next((size for size in (20, 17) if line_count(title, size, PAGE_WIDTH_MM, bold=True) <= 2), 14)
+    title_pt = next((size for size in (20, 17) if line_count(title, size, COLUMN_MM, bold=True) <= 2), 14)
     fact_widths, facts_mm = _facts(text.facts)
     room = PAGE_HEIGHT_MM[paper] - _FIXED_MM - facts_mm
-    room -= line_count(title, title_pt, PAGE_WIDTH_MM, bold=True) * title_pt * 0.41
+    room -= line_count(title, title_pt, COLUMN_MM, bold=True) * title_pt * 0.41
     room -= sum(_height(*part) for part in ((escape(text.byline), 10), (text.answer, 10), (text.note, 8)))
     contents_mm = _CONTENTS_MM + _CONTENTS_OF_A_SET_MM * max(0, sets - 2)
 
@@ -90,7 +91,7 @@ def fit(
             if left >= 0 and _cautions(cautions, -_GUTTER_MM, left) >= min(len(cautions), _FEWEST_CAUTIONS):
                 break
         said = _cautions(cautions, -_GUTTER_MM, left)
-        return Fit(shown, min(crossed, shown), said, None, title_pt, fact_widths, one_page)
+        return PageFit(shown, min(crossed, shown), said, None, title_pt, fact_widths, one_page)
     chart_of = cache(chart_of)
     for one_page, shown, wanted, widths in _preferences(tests):
         left = under_table(shown, one_page)
@@ -100,7 +101,8 @@ def fit(
             break
     left = max(left, min(_FIGURE_WIDTHS_MM))
     width = max(fitting or widths[-1:], key=lambda width: _cautions(cautions, width, left))
-    return Fit(shown, drawn, _cautions(cautions, width, left), chart_of(drawn, width), title_pt, fact_widths, one_page)
+    said = _cautions(cautions, width, left)
+    return PageFit(shown, drawn, said, chart_of(drawn, width), title_pt, fact_widths, one_page)
 
 
 def _preferences(tests: int) -> list[tuple[bool, int, int, tuple[float, ...]]]:
@@ -121,18 +123,18 @@ def _facts(facts: Sequence[tuple[str, str]]) -> tuple[tuple[float, ...], float]:
         [(width_mm(name, 8) + 3.2, max(width_mm(fact, 10), width_mm(name, 8)) + 3.2) for name, fact in facts]
     )
     heights = (_height(escape(fact), 10, width - 3) for (_, fact), width in zip(facts, widths, strict=True))
-    return tuple(round(100 * width / PAGE_WIDTH_MM, 2) for width in widths), max(heights)
+    return tuple(round(100 * width / COLUMN_MM, 2) for width in widths), max(heights)
 
 
 def _cautions(cautions: Sequence[str], figure_mm: float, room: float) -> int:
-    heights = [_height(caution, 9, (PAGE_WIDTH_MM - figure_mm - _GUTTER_MM) * 0.97) + 2 for caution in cautions]
+    heights = [_height(caution, 9, (COLUMN_MM - figure_mm - _GUTTER_MM) * 0.97) + 2 for caution in cautions]
     heading, pointer_to_the_rest = 8, 5
     if sum(heights) + heading <= room:
         return len(heights)
     return sum(sum(heights[: shown + 1]) + heading + pointer_to_the_rest <= room for shown in range(len(heights)))
 
 
-def _height(markup: str, size_pt: float, room_mm: float = PAGE_WIDTH_MM) -> float:
+def _height(markup: str, size_pt: float, room_mm: float = COLUMN_MM) -> float:
     # A pointer has no text yet, and will be about as long as this.
     text = plain(markup.replace("<ref ", "section 10<"))
     return line_count(text, size_pt, room_mm) * size_pt * 0.48 if text else 0.0

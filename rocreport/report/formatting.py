@@ -12,14 +12,14 @@ from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import TYPE_CHECKING, TypeVar
 
-from rocreport.report.labels import lowered
+from rocreport.report.letter_case import lowered
 
 if TYPE_CHECKING:
     from rocreport.results.cutoffs import Rule
     from rocreport.stats.estimate import Estimate
     from rocreport.study.cutoffs import Operator
 
-Number = float | Decimal
+Numeric = float | Decimal
 _R = TypeVar("_R", bound="Rule")
 
 ABSENT = "–"
@@ -34,7 +34,7 @@ _NEARLY_ONE = Decimal("1e-6")
 _WIDE = Context(prec=700, rounding=ROUND_HALF_UP)
 
 
-def _decimal(value: Number) -> Decimal:
+def _decimal(value: Numeric) -> Decimal:
     # Twelve digits drop the noise of binary arithmetic, so that a computed half still rounds up.
     return value if isinstance(value, Decimal) else Decimal(f"{value:.12g}")
 
@@ -50,18 +50,16 @@ def _text(value: Decimal) -> str:
     return ("−" if value < 0 else "") + digits
 
 
-def _special(value: Number) -> str:
-    return ABSENT if math.isnan(value) else "∞" if value > 0 else "−∞"
-
-
 def count(value: int | None) -> str:
     return ABSENT if value is None else f"{value:,}"
 
 
-def fixed(value: Number | None, places: int = 2) -> str:
-    if value is None:
+def fixed(value: Numeric | None, places: int = 2) -> str:
+    if value is None or math.isnan(value):
         return ABSENT
-    return _text(_round(_decimal(value), places)) if math.isfinite(value) else _special(value)
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    return _text(_round(_decimal(value), places))
 
 
 def _is_false_end(value: Decimal, places: int, ends: tuple[int, ...]) -> bool:
@@ -90,37 +88,37 @@ def _significant_places(value: Decimal, digits: int) -> int:
     return max(0, digits - 1 - _round(value, digits - 1 - value.adjusted()).adjusted()) if value else 0
 
 
-def share(value: Number | None, places: int = 2) -> str:
+def share(value: Numeric | None, places: int = 2) -> str:
     """A number whose best value is 1, such as an AUC."""
     if value is None or not math.isfinite(value):
         return fixed(value, places)
     return _short_of_ends(_decimal(value), places, (1,))
 
 
-def percent(value: Number | None, places: int = 0, sign: str = "%") -> str:
+def percent(value: Numeric | None, places: int = 0, sign: str = "%") -> str:
     if value is None or not math.isfinite(value):
         return fixed(value)
     return _short_of_ends(_decimal(value) * 100, places, (0, 100)) + sign
 
 
-def significant(value: Number | None, digits: int = 3) -> str:
+def significant(value: Numeric | None, digits: int = 3) -> str:
     """Whole digits are never rounded away."""
     if value is None or not math.isfinite(value):
         return fixed(value)
     return fixed(value, _significant_places(_decimal(value), digits))
 
 
-def ratio(value: Number | None) -> str:
+def ratio(value: Numeric | None) -> str:
     """A likelihood ratio or an odds ratio: three significant digits, and two below 1."""
     return number(value, "ratio")
 
 
-def rate(value: Number | None) -> str:
+def rate(value: Numeric | None) -> str:
     """A prevalence or any other share, to the precision of an estimate."""
     return number(value, "percent")
 
 
-def exact(value: Number | str | None) -> str:
+def exact(value: Numeric | str | None) -> str:
     """Every digit of a cut-off or of a number that the user typed, with no separators. A label stays as it is."""
     if isinstance(value, str):
         return value
@@ -132,13 +130,13 @@ def exact(value: Number | str | None) -> str:
     return (f"{digits:f}" if -9 < digits.adjusted() < 15 else f"{digits:e}").replace("-", "−") if digits else "0"
 
 
-def measurement(value: Number | None) -> str:
+def measurement(value: Numeric | None) -> str:
     """A median or a quartile: four significant digits at most."""
     text = significant(value, 4)
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
-def measurements(values: Iterable[Number | None]) -> list[str]:
+def measurements(values: Iterable[Numeric | None]) -> list[str]:
     """Medians and quartiles of one quantity, with the same decimals: at most those of three digits of the smallest."""
     given = list(values)
     known = [_decimal(value) for value in given if value and math.isfinite(value)]
@@ -148,7 +146,7 @@ def measurements(values: Iterable[Number | None]) -> list[str]:
     return [fixed(value, places) for value in given]
 
 
-def stated_percent(value: Number) -> str:
+def stated_percent(value: Numeric) -> str:
     """A share that the user typed, with all its digits."""
     return exact(_decimal(value) * 100) + "%"
 
@@ -170,7 +168,7 @@ def p_value(value: float | None, named: bool = False) -> str:
 
 
 @dataclass(frozen=True)
-class Style:
+class NumberStyle:
     """`places` gives the usual decimals of a value, once it is multiplied by `scale`. None but itself prints as one
     of the `ends`.
     """
@@ -180,25 +178,27 @@ class Style:
     ends: tuple[int, ...] = ()
     sign: str = ""
 
-    def scaled(self, value: Number) -> Decimal:
+    def scaled(self, value: Numeric) -> Decimal:
         return _decimal(value) * self.scale
 
 
 # Whole percents, but for a decimal where one would hide too much: under 10%, and from 99%.
-_PERCENT = Style(lambda value: int(0 < value < Decimal("9.95") or Decimal("98.95") <= value < 100), 100, (0, 100), "%")
+_PERCENT = NumberStyle(
+    lambda value: int(0 < value < Decimal("9.95") or Decimal("98.95") <= value < 100), 100, (0, 100), "%"
+)
 STYLES = {
     "percent": _PERCENT,
     "percent_each": _PERCENT,
-    "decimal": Style(lambda _: 2),
-    "points": Style(lambda _: 1, 100),
-    "share": Style(lambda _: 2, ends=(1,)),
-    "share3": Style(lambda _: 3, ends=(1,)),
-    "ratio": Style(lambda value: _significant_places(value, 2 if value < Decimal("0.995") else 3), ends=(0,)),
-    "significant": Style(lambda value: _significant_places(value, 3)),
+    "decimal": NumberStyle(lambda _: 2),
+    "points": NumberStyle(lambda _: 1, 100),
+    "share": NumberStyle(lambda _: 2, ends=(1,)),
+    "share3": NumberStyle(lambda _: 3, ends=(1,)),
+    "ratio": NumberStyle(lambda value: _significant_places(value, 2 if value < Decimal("0.995") else 3), ends=(0,)),
+    "significant": NumberStyle(lambda value: _significant_places(value, 3)),
 }
 
 
-def number(value: Number | None, style: str, places: int | None = None) -> str:
+def number(value: Numeric | None, style: str, places: int | None = None) -> str:
     """With the decimals of its style, unless `places` are given."""
     if value is None or not math.isfinite(value):
         return fixed(value)
@@ -243,7 +243,8 @@ def limits(estimate: "Estimate | None", style: str) -> str:
 
 def lower_limit(estimate: "Estimate", style: str, bar: float) -> str:
     """With as many more decimals as show that it falls short of `bar`, if it does."""
-    assert estimate.low is not None
+    if estimate.low is None:
+        return ABSENT
     form, places = STYLES[style], places_of(estimate, style)
     low, needed = form.scaled(estimate.low), form.scaled(bar)
     while places < 10 and (_round(low, places) < needed) != (low < needed):
@@ -251,7 +252,7 @@ def lower_limit(estimate: "Estimate", style: str, bar: float) -> str:
     return number(estimate.low, style, places)
 
 
-def span(values: Iterable[Number], style: str) -> str:
+def span(values: Iterable[Numeric], style: str) -> str:
     """From the least to the greatest, with the same decimals; or one number, where they print alike."""
     form, ends = STYLES[style], sorted(values)
     scaled = [form.scaled(value) for value in (ends[0], ends[-1])]
@@ -278,8 +279,11 @@ def with_unit(text: str, unit: str) -> str:
 
 def rule(found: "Rule", unit: str = "", binary: bool = False) -> str:
     """What counts as positive: `≥ 0.22 µg/L`, a binary test's label, `everyone` or `nobody`."""
+    if found.varies and found.operator:
+        return with_unit(f"{OPERATORS[found.operator]}{NBSP}{' '.join(found.formula.split())}", unit and f"({unit})")
     if found.varies:
-        return _varying(found, unit)
+        groups = zip(found.groups, group_names(found), strict=True)
+        return listed((f"{rule(group, unit)} ({lowered(name)})" for group, name in groups), "or")
     if found.calls:
         return found.calls
     if binary or found.operator is None:
@@ -287,14 +291,10 @@ def rule(found: "Rule", unit: str = "", binary: bool = False) -> str:
     return with_unit(f"{OPERATORS[found.operator]}{NBSP}{exact(found.value)}", unit)
 
 
-def opposite_rule(found: "Rule", unit: str = "") -> str:
+def opposite(rule: _R) -> _R:
     """What counts as negative."""
-    return rule(_opposite(found), unit)
-
-
-def _opposite(rule: _R) -> _R:
     calls = rule.calls and ("nobody" if rule.calls == "everyone" else "everyone")
-    groups = tuple(map(_opposite, rule.groups))
+    groups = tuple(map(opposite, rule.groups))
     return replace(rule, operator=rule.operator and OPPOSITES[rule.operator], calls=calls, groups=groups)
 
 
@@ -306,13 +306,6 @@ def is_code(value: str) -> bool:
 def group_names(rule: "Rule") -> list[str]:
     names = [group.name for group in rule.groups]
     return [f"{rule.by} {name or 'missing'}" for name in names] if any(map(is_code, names)) else names
-
-
-def _varying(found: "Rule", unit: str) -> str:
-    if found.operator:
-        return with_unit(f"{OPERATORS[found.operator]}{NBSP}{' '.join(found.formula.split())}", unit and f"({unit})")
-    groups = zip(found.groups, group_names(found), strict=True)
-    return listed((f"{rule(group, unit)} ({lowered(name)})" for group, name in groups), "or")
 
 
 def counted(total: int, singular: str, plural: str = "") -> str:

@@ -35,7 +35,7 @@ def rule_text(
         label = str(rule.value)
         is_mere = label.lower() == "positive" or (formatting.is_code(label) and " " not in label)
         return "" if is_mere else formatting.quoted(label)
-    text = (formatting.opposite_rule if negative else formatting.rule)(rule, test.unit)
+    text = formatting.rule(formatting.opposite(rule) if negative else rule, test.unit)
     if not rule.varies or len(text) <= room:
         return text
     operator, *others = {each.operator for each in rule.groups or (rule,)}
@@ -55,8 +55,9 @@ def with_rule(words: Words, test: Evaluation, rule: Rule) -> str:
 
 
 def arms(test: Evaluation) -> list[Arm]:
-    """Negative and positive or, for a test with zones, the three of them."""
-    assert test.counts.flow
+    """Negative and positive or, for a test with zones, the three of them. The points of a curve have none."""
+    if (flow := test.counts.flow) is None:
+        return []
     if zones := test.zones:
         rule_out, rule_in = test.primary_cutoffs
         return [
@@ -65,10 +66,8 @@ def arms(test: Evaluation) -> list[Arm]:
             Arm("ruled_in", rule_text(test, rule_in), zones.rule_in.states),
         ]
     is_told = test.kind != "binary" and not test.primary.calls
-    return [
-        Arm("negative", rule_text(test, negative=True) if is_told else "", test.counts.flow.negative),
-        Arm("positive", rule_text(test) if is_told else "", test.counts.flow.positive),
-    ]
+    negative, positive = (rule_text(test, negative=True), rule_text(test)) if is_told else ("", "")
+    return [Arm("negative", negative, flow.negative), Arm("positive", positive, flow.positive)]
 
 
 def arm_text(words: Words, arm: Arm) -> str:
@@ -106,7 +105,7 @@ def range_text(test: Evaluation, low: Limit, high: Limit, words: Words, unit: bo
 def interval_text(test: Evaluation, interval: ResultInterval) -> str:
     """The results in one interval, such as `≥ 2 and < 4 ng/mL`."""
     bounds = [formatting.rule(interval.start)] if interval.start else []
-    bounds += [formatting.opposite_rule(interval.end)] if interval.end else []
+    bounds += [formatting.rule(formatting.opposite(interval.end))] if interval.end else []
     return formatting.with_unit(formatting.listed(bounds[::-1] if test.direction == "lower" else bounds), test.unit)
 
 

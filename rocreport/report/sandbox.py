@@ -19,7 +19,8 @@ from platformdirs import user_cache_path
 from pydantic import BaseModel
 
 from rocreport.errors import Fault, InputError
-from rocreport.report import formatting, labels
+from rocreport.report import formatting
+from rocreport.report.letter_case import lowered, mid_sentence, raised
 from rocreport.results.evaluation import Evaluation
 from rocreport.results.study import Results
 from rocreport.study.private import without_private
@@ -53,9 +54,8 @@ class _CompiledTemplates(BytecodeCache):
     """
 
     def __init__(self) -> None:
-        self._folder = user_cache_path("rocreport", appauthor=False, version=VERSION) / str(
-            sys.implementation.cache_tag
-        )
+        of_release = user_cache_path("rocreport", appauthor=False, version=VERSION)
+        self._folder = of_release / str(sys.implementation.cache_tag)
         self._compiler = f"{version('jinja2')} {Path(__file__).read_text('utf-8')}"
 
     def get_source_checksum(self, source: str) -> str:
@@ -94,12 +94,8 @@ def publishable(results: Results) -> Results:
 
 def _without_curve(test: Evaluation) -> Evaluation:
     validation = test.validation and _without_curve(test.validation)
-    return replace(
-        test,
-        observed_curve=None,
-        validation=validation,
-        validation_sets=tuple(map(_without_curve, test.validation_sets)),
-    )
+    sets = tuple(map(_without_curve, test.validation_sets))
+    return replace(test, observed_curve=None, validation=validation, validation_sets=sets)
 
 
 @contextmanager
@@ -159,10 +155,9 @@ def _environment(templates: tuple[tuple[str, str], ...]) -> Sandbox:
         lstrip_blocks=True,
         optimized=False,  # folding constants takes longer than it saves in one rendering
     )
-    sandbox.filters.update(
-        {name: getattr(formatting, name) for name in _FORMATS}, listed=_listed, css_string=_css_string
-    )
-    sandbox.filters.update(lowered=labels.lowered, raised=labels.raised, mid_sentence=labels.mid_sentence)
+    sandbox.filters.update({name: getattr(formatting, name) for name in _FORMATS})
+    sandbox.filters.update(listed=_listed, css_string=_css_string)
+    sandbox.filters.update(lowered=lowered, raised=raised, mid_sentence=mid_sentence)
     del sandbox.globals["lipsum"]  # random, and a report must rebuild to the same bytes
     del sandbox.filters["random"]
     return sandbox

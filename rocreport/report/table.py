@@ -1,7 +1,8 @@
 """A table as data. A column that is blank in every row does not appear."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 from rocreport.report import formatting
@@ -105,12 +106,9 @@ class Table:
         return any(cell.value is None and cell.withheld for cell in self._under(term, group))
 
     def _under(self, term: str, group: str | None) -> Iterator[Cell]:
-        return (
-            cell
-            for row in self.rows
-            for heading, cell in zip(self.headings, row, strict=True)
-            if heading.column.term == term and group in (None, heading.column.group)
-        )
+        columns = enumerate(heading.column for heading in self.headings)
+        places = [place for place, column in columns if column.term == term and group in (None, column.group)]
+        return (row[place] for row in self.rows for place in places)
 
 
 def _order_as_printed(cell: Cell) -> tuple[float, float]:
@@ -124,9 +122,12 @@ BLANK = Cell()
 EMPTY = Cell(applies=False)
 
 
-def row(group: str = "", /, **cells: Cell) -> Row:
-    """Cells by the terms of their columns, under one spanning heading if `group` is given. Join parts with `|`."""
-    return {Column(term, group): cell for term, cell in cells.items()}
+def row(group: str = "", /, **cells: Cell | str) -> Row:
+    """Cells by the terms of their columns, under one spanning heading if `group` is given. Join parts with `|`.
+
+    A string stands for a cell of `text`.
+    """
+    return {Column(term, group): text(cell) if isinstance(cell, str) else cell for term, cell in cells.items()}
 
 
 def text(label: str) -> Cell:
@@ -197,21 +198,20 @@ def rates(owner: Any, style: str = "percent", *, group: str = "", counts: bool =
     return measures(owner, style, "sensitivity", "specificity", group=group, counts=counts)
 
 
-def grouped(words: Words, groups: Iterable[tuple[str, Sequence[Row]]]) -> Table:
-    filled = [(label, rows) for label, rows in groups if rows]
+def grouped(words: Words, groups: Iterable[tuple[str, Iterable[Row]]]) -> Table:
+    filled = [(label, listed) for label, rows in groups if (listed := list(rows))]
     cells: dict[Column, list[Cell]] = {}
     for column, cell in (item for _, rows in filled for row in rows for item in row.items()):
         cells.setdefault(column, []).extend([] if cell.blank else [cell])
     omitted = _omitted(cells)
     columns = [column for column, held in cells.items() if held and column.term not in omitted]
-    return Table(
-        tuple(_heading(words, column, cells[column]) for column in columns),
-        tuple(
-            RowGroup(label, tuple(tuple(row.get(column, BLANK) for column in columns) for row in rows))
-            for label, rows in filled
-        ),
-        omitted=tuple((capital(words[term]), reason) for term, reasons in omitted.items() for reason in reasons),
+    headings = tuple(_heading(words, column, cells[column]) for column in columns)
+    body = tuple(
+        RowGroup(label, tuple(tuple(row.get(column, BLANK) for column in columns) for row in rows))
+        for label, rows in filled
     )
+    notes = tuple((capital(words[term]), reason) for term, reasons in omitted.items() for reason in reasons)
+    return Table(headings, body, omitted=notes)
 
 
 def by_test(words: Words, groups: Iterable[tuple[Evaluation, Iterable[Row]]]) -> Table:
@@ -220,8 +220,18 @@ def by_test(words: Words, groups: Iterable[tuple[Evaluation, Iterable[Row]]]) ->
     tests, filled = tuple(test for test, _ in shown), [(test.label, rows) for test, rows in shown]
     if any(len(label) > LONGEST_LABEL_IN_A_COLUMN for label, _ in filled) and any(len(rows) > 1 for _, rows in filled):
         return replace(grouped(words, filled), tests=tests)
-    named = [("", [row(test=text(label)) | cells for cells in rows]) for label, rows in filled]
+    named = [("", [row(test=label) | cells for cells in rows]) for label, rows in filled]
     return replace(grouped(words, named), labels_beside=True, tests=tests)
+
+
+def of_section(rows: Callable[[Any], Iterable[Row]]) -> cached_property[Table]:
+    """Turns a section's method that yields rows into a property that holds their table."""
+    return cached_property(lambda section: section.tabulated(rows(section)))
+
+
+def of_each_test(rows: Callable[[Any, Evaluation], Iterable[Row]]) -> cached_property[Table]:
+    """Like `of_section`, for a method that yields the rows of one test. A test with none is left out."""
+    return cached_property(lambda section: section.by_test(partial(rows, section)))
 
 
 def with_zeros(table: Table) -> Table:

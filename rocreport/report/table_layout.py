@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from rocreport.report.figures.chart import COLUMN_MM
+from rocreport.report.figures.text import line_count, width_mm
 from rocreport.report.formatting import ABSENT
-from rocreport.report.measure import PAGE_WIDTH_MM, line_count, share_out, width_mm
 from rocreport.report.table import Cell, Heading, Table
 from rocreport.stats.estimate import Reason
 
@@ -37,7 +38,7 @@ class Layout:
 def lay_out(table: Table) -> Layout:
     columns = list(zip(table.headings, zip(*table.rows, strict=True), strict=True))
     needs = [_needs(column, cells, stacked=False) for column, cells in columns]
-    stacked = sum(min(wanted, max(least, _WIDEST_LABEL_MM)) for least, wanted, _ in needs) > PAGE_WIDTH_MM
+    stacked = sum(min(wanted, max(least, _WIDEST_LABEL_MM)) for least, wanted, _ in needs) > COLUMN_MM
     if stacked:
         needs = [_needs(column, cells, stacked=True) for column, cells in columns]
     widths = share_out(needs, _MOST_SPARE_MM)
@@ -46,8 +47,26 @@ def lay_out(table: Table) -> Layout:
     spans = tuple((group, tuple(members)) for group, members in groupby(table.headings, lambda column: column.group))
     percentages = tuple(round(100 * width / sum(widths), 2) for width in widths)
     footnotes = tuple((reason, symbol, _lacking(table, reason)) for reason, symbol in symbols.items())
-    width = round(100 * sum(widths) / PAGE_WIDTH_MM)
+    width = round(100 * sum(widths) / COLUMN_MM)
     return Layout(width, percentages, stacked, spans, symbols, footnotes, _height(table, widths, stacked))
+
+
+def share_out(needs: Sequence[Sequence[float]], most_spare_mm: float = COLUMN_MM) -> list[float]:
+    """Column widths in mm that fit the page, for the PDF and for Word.
+
+    `needs` has rising widths for each column, such as its longest word and then its longest line. Every column gets
+    its first before any gets its second; where room runs out, those that lack least are served first. Room left over
+    is shared equally, up to `most_spare_mm` each.
+    """
+    least, *levels = zip(*needs, strict=True)
+    widths = list(least)
+    for level in levels:
+        shortfalls = sorted((wanted - widths[index], index) for index, wanted in enumerate(level))
+        for served, (shortfall, index) in enumerate(shortfalls):
+            widths[index] += min(shortfall, max(0.0, COLUMN_MM - sum(widths)) / (len(widths) - served))
+    if (spare := COLUMN_MM - sum(widths)) < 0:
+        return [width * COLUMN_MM / sum(widths) for width in widths]
+    return [width + min(spare / len(widths), most_spare_mm) for width in widths]
 
 
 def _lacking(table: Table, reason: Reason) -> str:

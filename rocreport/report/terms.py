@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from rocreport.errors import Fault, InputError
 from rocreport.report.formatting import capital, stated_percent
-from rocreport.report.labels import lowered, raised
+from rocreport.report.letter_case import lowered, raised
 from rocreport.report.sandbox import builtin_templates
 from rocreport.study.model import StudySettings
 
@@ -26,10 +27,19 @@ class Terms:
     references: Words
 
 
+def read_terms(study: StudySettings, templates: Mapping[str, str]) -> Terms:
+    """With those of the user's terms.toml, if `templates` has one."""
+    folder = study.report.templates or "templates"
+    try:
+        return terms_for(study, templates.get("terms.toml", ""))
+    except (ValueError, TypeError) as error:
+        raise InputError(Fault(f"These terms cannot be used: {error}.", place=f"{folder}/terms.toml")) from error
+
+
 def terms_for(study: StudySettings | None, own: str = "") -> Terms:
     """`own` is the text of a user's terms.toml, whose entries replace the built-in ones."""
     changes = tomllib.loads(own)
-    tables = {name: entries | changes.get(name, {}) for name, entries in _builtin().items()}
+    tables = {name: entries | changes.get(name, {}) for name, entries in builtin_terms().items()}
     chosen, words = dict(tables["terms"]), {}
     if study:
         if study.state and study.state.label and not study.has_comparator:
@@ -59,5 +69,5 @@ def filled(text: str, words: Words) -> str:
 
 
 @cache
-def _builtin() -> dict[str, Any]:
+def builtin_terms() -> dict[str, Any]:
     return tomllib.loads(builtin_templates()["terms.toml"])

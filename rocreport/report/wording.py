@@ -1,6 +1,6 @@
 """The wording that the report shares with the terminal and results.json."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -15,7 +15,7 @@ from rocreport.report.sections.context import ReportContext, Section
 from rocreport.report.sections.goals import GoalsSection
 from rocreport.report.terms import Terms, terms_for
 from rocreport.results.planning import Plan
-from rocreport.results.study import Caveat, CaveatCode, Results
+from rocreport.results.study import Caveat, CaveatCode, Results, SecondaryResults
 
 
 def caveat_texts(results: Results) -> tuple[str, ...]:
@@ -34,31 +34,25 @@ def headlines(results: Results) -> tuple[str, ...]:
     """One line for each test in each reported set of rows, with the figures of page 1; then the verdicts on
     comparisons and goals, and the secondary analyses.
     """
-    template, context = environment({}).get_template("headline.html"), base_context(results, terms_for(results.study))
-    row_sets = context["report"].reported
-    lines = [
-        template.render(context, test=test, row_set=row_set, analysis=None)
-        for row_set in row_sets
-        for test in row_set.tests
-    ]
-    verdict, whole = environment({}).get_template("verdict.html"), Section(context["report"], row_sets[0])
-    lines += [
-        verdict.render(context, s=whole, row_set=row_set, pair=pair) for row_set, pair in context["report"].verdicts
-    ]
-    phrases = environment({}).get_template("phrases.html").make_module(context)
-    lines += [
-        vars(phrases)["shared"](whole, row_set, pair) for row_set in row_sets for pair in row_set.pairs if pair.shared
-    ]
-    if (goals := GoalsSection(context["report"], row_sets[0])).count:
-        lines.append(environment({}).get_template("goals.html").render(context, g=goals, most=None, bold=False))
-    for analysis, report in zip(results.secondary, context["report"].secondary, strict=True):
+    context, template = base_context(results, terms_for(results.study)), environment({}).get_template
+    report: ReportContext = context["report"]
+
+    def of_tests(report: ReportContext, analysis: SecondaryResults | None) -> Iterator[str]:
+        for row_set in report.reported:
+            for test in row_set.tests:
+                yield template("headline.html").render(context, test=test, row_set=row_set, analysis=analysis)
+
+    whole, lines = Section(report, report.reported[0]), list(of_tests(report, None))
+    for row_set, pair in report.verdicts:
+        lines.append(template("verdict.html").render(context, s=whole, row_set=row_set, pair=pair))
+    shared = vars(template("phrases.html").make_module(context))["shared"]
+    lines += [shared(whole, row_set, pair) for row_set in report.reported for pair in row_set.pairs if pair.shared]
+    if (goals := GoalsSection(report, report.reported[0])).count:
+        lines.append(template("goals.html").render(context, g=goals, most=None, bold=False))
+    for analysis, secondary in zip(results.secondary, report.secondary, strict=True):
         if analysis.withheld:
             lines.append(f"{escape(analysis.name)}: not given, because {context['terms'].reasons[analysis.withheld]}.")
-        lines += [
-            template.render(context, test=test, row_set=row_set, analysis=analysis)
-            for row_set in report.reported
-            for test in row_set.tests
-        ]
+        lines += of_tests(secondary, analysis)
     return tuple(map(plain, lines))
 
 

@@ -194,12 +194,13 @@ def test_another_spelling_of_this_release_is_no_other_release(small):
 
 
 def test_a_later_release_with_another_format_and_a_new_setting_opens_an_archive_of_this_one(small, monkeypatch):
-    from rocreport.audit.checks import inputs
+    from rocreport.audit.checks import originals
 
     monkeypatch.setattr("rocreport.build.manifest.FORMAT", 2)
     for module in ("audit.bundle", "audit.checks.other_release", "build.identity"):
         monkeypatch.setattr(f"rocreport.{module}.VERSION", "9.0")
-    monkeypatch.setattr(inputs, "resolved_study", lambda given, real=inputs.resolved_study: real(given) | {"new": 1})
+    real = originals.resolved_study
+    monkeypatch.setattr(originals, "resolved_study", lambda given: real(given) | {"new": 1})
     said = verified(small, 3, "partly checked")
     assert "The report ID follows from the data and the study. Every number in results.json follows" in said
 

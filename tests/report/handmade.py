@@ -1,8 +1,9 @@
 """A document from a few lines of markup, for testing one format without the rest of the report."""
 
-from rocreport.report.document import Document, NumberedFigure
+from rocreport.report.document import Document
 from rocreport.report.figures.render import to_svg
 from rocreport.report.fonts import font_set
+from rocreport.report.numbering import NumberedFigure
 from tests.report.figures.words import Words
 
 CHART = Words(60, "Ферритин бгдп", size=9)

@@ -52,9 +52,8 @@ def _source() -> dict[str, str]:
     }
     paths["rocreport/studies/__init__.py"] = studies.DIRECTORY / "__init__.py"
     stand_ins = ("rocreport/templates.py", "rocreport/studies.py")  # only a checkout has these
-    return {
-        name: paths[name].read_text(encoding="utf-8") for name in paths if name not in stand_ins and "/." not in name
-    }
+    shipped = (name for name in paths if name not in stand_ins and "/." not in name)
+    return {name: paths[name].read_text(encoding="utf-8") for name in shipped}
 
 
 def _metadata() -> dict[str, str]:

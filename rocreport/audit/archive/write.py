@@ -4,10 +4,9 @@ import filecmp
 import glob
 import os
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from importlib.resources import files as package_files
 from pathlib import Path, PurePosixPath
-from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from jinja2 import Environment, StrictUndefined
@@ -41,7 +40,9 @@ def write_archive(analysed: Analysed, rendered: Rendered, path: Path, *, with_da
             abandoned.unlink()
         try:
             with partial.open("xb") as file:
-                _write_bag(file, analysed, rendered, with_data)
+                # The fastest level: long tables of digits gain little from the slower ones.
+                with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+                    _write_bag(archive, analysed, rendered, with_data)
                 file.flush()
                 os.fsync(file.fileno())
             if path.exists() and not force and not filecmp.cmp(partial, path, shallow=False):
@@ -51,23 +52,12 @@ def write_archive(analysed: Analysed, rendered: Rendered, path: Path, *, with_da
             partial.unlink(missing_ok=True)
 
 
-def _write_bag(file: IO[bytes], analysed: Analysed, rendered: Rendered, with_data: bool) -> None:
+def _write_bag(archive: ZipFile, analysed: Analysed, rendered: Rendered, with_data: bool) -> None:
     report_id = analysed.provenance.report_id
-    # The fastest level: long tables of digits gain little from the slower ones.
-    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
 
-        def add(files: Mapping[str, Content], prefix: str = "") -> dict[str, str]:
-            return {name: _add(archive, f"report-{report_id}/{prefix}{name}", files[name]) for name in files}
+    def add(files: Mapping[str, Content], prefix: str = "") -> dict[str, str]:
+        return {name: _add(archive, f"report-{report_id}/{prefix}{name}", files[name]) for name in files}
 
-        manifest, payload = _write_payload(add, analysed, rendered, with_data)
-        size = sum(member.file_size for member in archive.infolist())
-        tags = add({bag.README: readme(manifest), **bag.tag_files(report_id, payload, size)})
-        add({bag.TAG_LIST: bag.checksum_list(tags)})
-
-
-def _write_payload(
-    add: Callable[..., dict[str, str]], analysed: Analysed, rendered: Rendered, with_data: bool
-) -> tuple[Manifest, dict[str, str]]:
     wanted = {name: content for name, content in rendered.files.items() if with_data or not name.startswith(AUDIT)}
     outputs = add(wanted, bag.OUTPUT)
     manifest = describe(analysed, rendered.versions, outputs)
@@ -78,7 +68,10 @@ def _write_payload(
         manifest = manifest.public()
         rest = {bag.MANIFEST_WITHOUT_DATA: manifest.to_bytes()}
     payload = add(rest | {bag.REQUIREMENTS: requirements(), bag.PAYLOAD + wheel_name(VERSION): wheel()})
-    return manifest, payload | {bag.OUTPUT + name: digest for name, digest in outputs.items()}
+    payload |= {bag.OUTPUT + name: digest for name, digest in outputs.items()}
+    size = sum(member.file_size for member in archive.infolist())
+    tags = add({bag.README: readme(manifest), **bag.tag_files(report_id, payload, size)})
+    add({bag.TAG_LIST: bag.checksum_list(tags)})
 
 
 def _add(archive: ZipFile, name: str, content: Content) -> str:
@@ -103,14 +96,9 @@ def input_files(inputs: Inputs) -> dict[str, bytes]:
     """The inputs side by side, wherever they lay, with a study file that points at these copies."""
     study = inputs.study_file.study
     data = bag.DATA_STEM + _suffix(study.dataset.path)
-    fonts = {
-        f"{bag.FONTS}{number:03}{_suffix(name)}": inputs.fonts[name] for number, name in enumerate(inputs.fonts, 1)
-    }
-    joined = {
-        index: f"{joined_stem(index)}{_suffix(table.path)}"
-        for index, table in enumerate(study.dataset.join)
-        if table.path
-    }
+    own_fonts, tables = enumerate(inputs.fonts.items(), 1), enumerate(study.dataset.join)
+    fonts = {f"{bag.FONTS}{number:03}{_suffix(name)}": content for number, (name, content) in own_fonts}
+    joined = {index: joined_stem(index) + _suffix(table.path) for index, table in tables if table.path}
     paths = {index: name.removeprefix(bag.INPUTS) for index, name in joined.items()}
     places: dict[str, dict[str, object]] = {
         "dataset": {"path": data.removeprefix(bag.INPUTS), "join": joined_at(study, paths)},

@@ -11,28 +11,18 @@ from dataclasses import replace
 
 from rocreport.audit.archive import bag
 from rocreport.audit.bundle import Bundle
-from rocreport.audit.compare.files import mismatch
+from rocreport.audit.checks.templates import check_templates
+from rocreport.audit.compare.files import mismatch, table_difference
 from rocreport.audit.compare.pdf_contents import pdf_creator
-from rocreport.audit.compare.tables import table_difference
 from rocreport.audit.findings import Findings
 from rocreport.audit.r_script import r_script
-from rocreport.build.formats import (
-    AUDIT,
-    HTML,
-    PDF,
-    PLACES,
-    RESULTS,
-    STUDY_COPY,
-    Content,
-    checksum,
-    formats_among,
-    whole,
-)
+from rocreport.build.formats import AUDIT, HTML, PDF, PLACES, RESULTS, STUDY_COPY, checksum, formats_among, whole
 from rocreport.build.identity import other_versions, printed_versions, signature
 from rocreport.build.pipeline import Analysed, json_bytes
-from rocreport.build.render import render
+from rocreport.build.render import Rendered, render
 from rocreport.errors import OutputError
 from rocreport.progress import Progress
+from rocreport.report.formats import pdf
 from rocreport.version import FORMAT
 
 # A change in one of these may alter a file's bytes, but not its layout or its drawings.
@@ -60,10 +50,8 @@ def toolchain_changes(bundle: Bundle) -> dict[str, str]:
 def _versions_here(bundle: Bundle) -> dict[str, str]:
     versions = printed_versions() | other_versions()
     if PDF in bundle.outputs or "Pango" in bundle.versions:
-        from rocreport.report.formats.pdf import toolchain
-
         with suppress(OutputError):
-            versions |= toolchain()
+            versions |= pdf.toolchain()
     return versions
 
 
@@ -87,10 +75,8 @@ def check_rebuilt(bundle: Bundle, analysed: Analysed, findings: Findings, progre
         analysed = _check_templates(analysed, findings, progress)
     rendered = render(analysed, formats | {"audit"} if bundle.has_audit else formats, progress)
     results_json = whole(rendered.files.pop(RESULTS))
-    names = [name for name in bundle.outputs if name not in (STUDY_COPY, RESULTS, AUDIT + RESULTS)]
     if rendered.failure:
         findings.cannot_check(f"The pages of {PDF}, since no PDF can be made here.", str(rendered.failure))
-        names.remove(PDF)
     progress("Comparing the files", 0, 0)
     changed = set(toolchain_changes(bundle))
     if json.loads(results_json) != json.loads(bundle.results_json):
@@ -98,14 +84,12 @@ def check_rebuilt(bundle: Bundle, analysed: Analysed, findings: Findings, progre
         findings.toolchain.append("Some numbers differ in their last digits, as they may on another computer.")
     has_panel = any(test.model for test in analysed.results.study.tests)
     _check_records(bundle, rendered.versions, findings)
-    _compare_files(bundle, names, rendered.files, changed, findings, has_panel=has_panel)
+    _compare_files(bundle, rendered, changed, has_panel, findings)
     findings.compared = True
 
 
 def _check_templates(analysed: Analysed, findings: Findings, progress: Progress) -> Analysed:
     """Lists what the templates change, and gives what to rebuild from."""
-    from rocreport.audit.checks.templates import check_templates
-
     without = replace(analysed, inputs=replace(analysed.inputs, templates={}))
     own, builtin = (whole(render(variant, {"html"}, progress).files[HTML]) for variant in (analysed, without))
     check_templates(own, builtin, findings)
@@ -127,16 +111,10 @@ def _check_records(bundle: Bundle, current: Mapping[str, str], findings: Finding
         findings.altered += [f"The manifest names {name}, which rocreport does not record." for name in sorted(unknown)]
 
 
-def _compare_files(
-    bundle: Bundle,
-    names: list[str],
-    rebuilt: Mapping[str, Content],
-    changed: set[str],
-    findings: Findings,
-    *,
-    has_panel: bool,
-) -> None:
+def _compare_files(bundle: Bundle, rendered: Rendered, changed: set[str], has_panel: bool, findings: Findings) -> None:
     """`changed` names the parts of the toolchain that are said to differ. A panel's scores vary with the processor."""
+    passed_over = (STUDY_COPY, RESULTS, AUDIT + RESULTS, *([PDF] if rendered.failure else []))
+    names, rebuilt = [name for name in bundle.outputs if name not in passed_over], rendered.files
     findings.altered += [f"{bundle.prefix}{name} was removed." for name in rebuilt if name not in bundle.outputs]
     unchecked_before = len(findings.unchecked)
     for name in names:
@@ -147,7 +125,10 @@ def _compare_files(
             elif bundle.checksum(place) == checksum(rebuilt[name]):
                 continue
             elif name.startswith(AUDIT):
-                _compare_table(bundle, place, rebuilt[name], findings, exactly=not (changed or has_panel))
+                with bundle.open(place) as file:
+                    difference = table_difference(file, rebuilt[name])
+                if difference or not (changed or has_panel):
+                    findings.differs(place, difference)
                 if has_panel and not changed:
                     findings.toolchain.append("A panel's scores may differ in their last digits between processors.")
             else:
@@ -156,13 +137,6 @@ def _compare_files(
         compared = ", ".join(PLACES[name] for name in formats_among([*names, RESULTS]))
         how = "in their text, styles, fonts and drawings" if changed else "byte for byte"
         findings.checked.append(f"The rebuilt files match {how}: {compared}")
-
-
-def _compare_table(bundle: Bundle, place: str, rebuilt: Content, findings: Findings, *, exactly: bool) -> None:
-    with bundle.open(place) as file:
-        difference = table_difference(file, rebuilt)
-    if difference or exactly:
-        findings.differs(place, difference)
 
 
 def _compare_document(bundle: Bundle, name: str, rebuilt: bytes, changed: set[str], findings: Findings) -> None:

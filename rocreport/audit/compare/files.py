@@ -1,5 +1,6 @@
 """Compares a finished file with the rebuilt one where their bytes differ, as they do under another toolchain."""
 
+import csv
 import html
 import io
 import re
@@ -7,11 +8,17 @@ from base64 import b64decode
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
+from typing import IO
+
+from fontTools.ttLib import TTFont
 
 from rocreport.audit.compare.pdf_contents import pdf_contents, pdf_text
+from rocreport.audit.compare.records import same_number
 from rocreport.audit.compare.texts import text_difference
 from rocreport.audit.safe_zip import DamagedError, open_zip, unreadable_as_damage
-from rocreport.build.formats import DOCX, HTML, PDF
+from rocreport.build.formats import DOCX, HTML, PDF, Content, pieces
+from rocreport.report.fonts import needs_shaping
+from rocreport.report.formats.reading import parse, plain_text
 
 SVG = re.compile(r"<svg\b.*?</svg>", re.DOTALL)
 _EMBEDDED = re.compile(r"data:(font/woff|image/png);base64,([A-Za-z0-9+/=\s]*)")
@@ -51,8 +58,6 @@ def printed_text(name: str, content: bytes) -> str:
     if name == DOCX:
         return _word_text(_members(content))
     if name == HTML:
-        from rocreport.report.formats.reading import parse, plain_text
-
         return plain_text(parse(SVG.sub("", content.decode(errors="replace"))))
     return content.decode(errors="replace").replace(",", ", ")  # so that two cells are not read as one number
 
@@ -69,8 +74,6 @@ def _figure_labels(markup: str) -> str:
 def _pdf_mismatch(found: bytes, expected: bytes, *, is_figure: bool) -> Mismatch | None:
     if pdf_contents(found) == pdf_contents(expected):
         return None
-    from rocreport.report.fonts import needs_shaping
-
     theirs, ours = pdf_text(found), pdf_text(expected)
     body = text_difference(theirs.body, ours.body)
     if is_figure:
@@ -95,8 +98,6 @@ def _markup_mismatch(found: str, expected: str, *, is_figure: bool) -> Mismatch 
 
 def _unpacked(markup: str) -> tuple[str, list[object]]:
     """The markup without its embedded fonts and pictures, and what each of those holds."""
-    from fontTools.ttLib import TTFont
-
     files: list[object] = []
     for kind, encoded in _EMBEDDED.findall(markup):
         try:
@@ -145,3 +146,41 @@ def _word_mismatch(found: bytes, expected: bytes) -> Mismatch | None:
     if all(old == new for old, new in zip_longest(parts(theirs), parts(ours))):
         return None
     return Mismatch(text_difference(_word_text(theirs), _word_text(ours)))
+
+
+def table_difference(file: IO[bytes], rebuilt: Content) -> str:
+    """Where two CSV tables differ, apart from the last digits of their decimals.
+
+    Quotes the first difference. Neither table is held in memory.
+    """
+    found = csv.reader(io.TextIOWrapper(file, encoding="utf-8-sig", errors="replace", newline=""))
+    expected = csv.reader(_lines(rebuilt))
+    try:
+        headings = next(expected)
+        if next(found, []) != headings:
+            return "Its headings differ."
+        for line, (found_row, expected_row) in enumerate(zip_longest(found, expected), start=2):
+            if found_row == expected_row:
+                continue
+            if found_row is None or expected_row is None or len(found_row) != len(headings):
+                return f"Its rows differ from line {line}."
+            for heading, cell, wanted in zip(headings, found_row, expected_row, strict=True):
+                if not _same_cell(cell, wanted):
+                    return f'In line {line}, {heading} is "{cell}" in place of "{wanted}".'
+    except csv.Error as error:
+        return f"It is no table: {error}."
+    return ""
+
+
+def _lines(content: Content) -> Iterator[str]:
+    for piece in pieces(content):
+        yield from io.StringIO(piece.decode("utf-8-sig"), newline="")
+
+
+def _same_cell(found: str, expected: str) -> bool:
+    if found == expected or expected.isdecimal():  # a count must be exact
+        return found == expected
+    try:
+        return same_number(float(found), float(expected))
+    except ValueError:
+        return False

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from rocreport.report import formatting
 from rocreport.report.figures import style
-from rocreport.report.figures.catalogue import Charts, Tests, roc_point
+from rocreport.report.figures.catalogue import Charts, roc_point
 from rocreport.report.figures.chart import COLUMN_MM
 from rocreport.report.figures.flow import FlowDiagram
 from rocreport.report.figures.forest import Forest, ForestEntry, ForestRow
@@ -23,7 +23,7 @@ _COLOURED = style.SERIES[:6]
 
 @dataclass(frozen=True)
 class DesignCharts(Charts):
-    def reader_curves(self, tests: Tests) -> PanelChart:
+    def reader_curves(self, tests: Sequence[Evaluation]) -> PanelChart:
         """`readers`. The mean curve and each reader's, with a dot for each at the primary cut-off.
 
         Up to six readers have a colour each, and more are grey. A binary test has only the dots.
@@ -78,7 +78,7 @@ class DesignCharts(Charts):
         margin = None if pair.non_inferior is None else self.results.study.analysis.margin
         return self._difference_forest(words["Reader"], rows, margin).pages()
 
-    def adjusted_curves(self, tests: Tests) -> PanelChart:
+    def adjusted_curves(self, tests: Sequence[Evaluation]) -> PanelChart:
         """`adjustment`. The covariate-adjusted curve, beside the pooled one."""
         words, panels = self.words, []
         for test in tests:

@@ -48,7 +48,7 @@ def to_file(chart: Chart, fonts: FontSet, kind: FigureFormat, width_mm: float | 
     chart = chart.within(width_mm or chart.width_mm)
     scale = (width_mm or chart.width_mm) / chart.width_mm
     if kind in ("png", "tiff"):
-        return to_raster(chart, fonts, kind, dpi, scale)
+        return to_raster(chart, fonts, dpi, kind, scale)
     # Journals ask for Type 42, which matplotlib can make from TrueType outlines only.
     font_type = 3 if any(face.content.startswith(b"OTTO") for face in fonts.faces) else 42
     with drawn(chart, fonts, {"pdf.fonttype": font_type, "ps.fonttype": font_type}) as figure:

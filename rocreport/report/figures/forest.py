@@ -77,15 +77,14 @@ class Forest(Chart):
 
     def narrowed(self, width_mm: float) -> tuple[Chart, ...]:
         """One for each plot."""
-
-        def alone(index: int) -> "Forest":
-            def own(row: ForestRow) -> list[ForestEntry]:
-                return [replace(entry, estimates=(entry.estimates[index],)) for entry in row.entries]
-
-            rows = [replace(row, entries=own(row)) for row in self.rows]
-            return replace(self, columns=(self.columns[index],), rows=rows).within(width_mm)
-
-        return tuple(map(alone, range(len(self.columns))))
+        charts = []
+        for index, column in enumerate(self.columns):
+            rows = []
+            for row in self.rows:
+                entries = [replace(entry, estimates=(entry.estimates[index],)) for entry in row.entries]
+                rows.append(replace(row, entries=entries))
+            charts.append(replace(self, columns=(column,), rows=rows).within(width_mm))
+        return tuple(charts)
 
     def pages(self) -> tuple["Forest", ...]:
         """As many as the rows need. Each starts with the first row, and repeats a heading whose members run on."""
@@ -150,9 +149,8 @@ class Forest(Chart):
             at = position(figure, EDGE + row.indent, top + middle)
             figure.text(*at, self._name(row), va="center", **row.font.properties)
         for entry, middle in entries:
-            figure.text(
-                *position(figure, text_end, top + middle), entry.text, ha="right", va="center", **TEXT.properties
-            )
+            at = position(figure, text_end, top + middle)
+            figure.text(*at, entry.text, ha="right", va="center", **TEXT.properties)
 
     @property
     def _name_room(self) -> float:

@@ -80,10 +80,8 @@ class NomogramChart(Chart):
         middle, step = top + 2.5 + _SCALE_MM / 2, _SCALE_MM / 2 / decades
 
         # The outer scales are of log odds, and run opposite ways. So the middle one is half of their difference.
-        odds = [
-            (math.log10(share / (100 - share)), f"{share:.4f}".rstrip("0").rstrip("."))
-            for share in _percentages(decades)
-        ]
+        shares = _percentages(decades)
+        odds = [(math.log10(share / (100 - share)), f"{share:.4f}".rstrip("0").rstrip(".")) for share in shares]
         _scale(axes, start, [(middle + step * at, label) for at, label in odds], -1)
         _scale(axes, end, [(middle - step * at, label) for at, label in odds], 1)
         powers = range(-decades, decades + 1, 1 if decades == _USUAL_DECADES else 2)

@@ -121,11 +121,7 @@ def to_svg(chart: Chart, fonts: FontSet, id_prefix: str) -> str:
     return inline_svg(saved.getvalue(), id_prefix.removesuffix("-"), fonts)
 
 
-def to_png(chart: Chart, fonts: FontSet, dpi: int) -> bytes:
-    return to_raster(chart, fonts, "png", dpi)
-
-
-def to_raster(chart: Chart, fonts: FontSet, kind: str, dpi: int, scale: float = 1) -> bytes:
+def to_raster(chart: Chart, fonts: FontSet, dpi: int, kind: str = "png", scale: float = 1) -> bytes:
     """A PNG, or a TIFF with LZW compression, on white and with no alpha channel."""
     picture = _picture(chart, fonts, dpi * scale)
     gc.collect(0)  # a figure's cycles hold its pixels, and the command runs with the collector off

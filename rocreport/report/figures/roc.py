@@ -118,13 +118,8 @@ class RocOverlay(Chart):
             left, side = left + shrunk / 2, side - shrunk
         bottom = top + side + _BELOW + LABEL.height(LABEL.wrap(self.x_title, side))
         if inside:
-            return (
-                left,
-                side,
-                legend,
-                (left + side - _INSET - legend.width, top + side - _INSET - legend.height),
-                bottom,
-            )
+            corner = left + side - _INSET - legend.width, top + side - _INSET - legend.height
+            return left, side, legend, corner, bottom
         return left, side, legend, (min(left, (width - legend.width) / 2), bottom + 2), bottom + 2 + legend.height
 
     def _is_clear(self, x: float, y: float) -> bool:

@@ -61,6 +61,17 @@ class TextStyle:
         yield word[start:]
 
 
+def width_mm(text: str, size_pt: float, bold: bool = False) -> float:
+    """How much room text will take in print."""
+    return TextStyle(size_pt, bold=bold).width(text.replace("\n", " "))
+
+
+def line_count(text: str, size_pt: float, room_mm: float, bold: bool = False) -> int:
+    if width_mm(text, size_pt, bold) <= room_mm:
+        return 1
+    return len(TextStyle(size_pt, bold=bold).wrap(text, room_mm).splitlines())
+
+
 def split_words(text: str) -> list[str]:
     """Split at spaces and control characters, but not at a no-break space."""
     spaced = (" " if c != "\u00a0" and (c.isspace() or unicodedata.category(c) == "Cc") else c for c in text)

@@ -100,10 +100,9 @@ def _set_numbers(axis: Axis, spec: AxisSpec, length: float, vertical: bool) -> l
         labels, places = np.array(formatter.format_ticks(list(values)))[inside].tolist(), places[inside]
         central = values[inside][np.argmin(abs(places - length / 2))]
         half = np.array([0.6 * TICK.line_height if vertical else TICK.width(label) / 2 for label in labels])
-        if (
-            np.diff(places).min() >= 2 * half.max() + 1.6
-            and (half <= np.minimum(places, length - places) + OVERHANG).all()
-        ):
+        stay_apart = np.diff(places).min() >= 2 * half.max() + 1.6
+        stay_near = (half <= np.minimum(places, length - places) + OVERHANG).all()
+        if stay_apart and stay_near:
             return list(labels)
     axis.set_major_locator(FixedLocator([central]))
     return formatter.format_ticks([central])

@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
 
-from rocreport.report.document import Document, NumberedFigure
+from rocreport.report.document import Document
 from rocreport.report.fonts import FontSet
 from rocreport.report.formats.html_tables import for_browser
+from rocreport.report.numbering import NumberedFigure
 
 _POLICY = (
     "default-src 'none'; style-src 'unsafe-inline'; font-src data:; img-src data:; base-uri 'none'; form-action 'none'"
@@ -33,17 +34,15 @@ def standalone_html(document: Document, svgs: Mapping[str, str]) -> bytes:
     text = html.unescape(page) + sheets + script
     styles = _font_faces(document.fonts, text, italic=bool(re.search(r"<(em|i|h4|cite)\b", page))) + sheets
     # Only this script can run, whatever a template writes.
-    policy = _POLICY + (
-        f"; script-src 'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'" if script else ""
-    )
+    digest = b64encode(sha256(script.encode()).digest()).decode()
+    policy = f"{_POLICY}; script-src 'sha256-{digest}'" if script else _POLICY
     safe_styles = styles.replace("</", "<\\/")
     head = f'<meta charset="utf-8">\n<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
     # The policy must come before anything that a template wrote; a later <html> tag still sets the language.
     body = re.sub(r"\A\s*<!doctype html>\s*", "", page, flags=re.IGNORECASE)
-    opening = re.match(r"<html[^<>]*>\s*<head>\s*|", body)
-    assert opening is not None
-    rest = body[opening.end() :].removeprefix('<meta charset="utf-8">\n')
-    return f"<!doctype html>\n{opening[0]}{head}<style>\n{safe_styles}\n</style>\n{rest}".encode()
+    opening = found[0] if (found := re.match(r"<html[^<>]*>\s*<head>\s*", body)) else ""
+    rest = body.removeprefix(opening).removeprefix('<meta charset="utf-8">\n')
+    return f"<!doctype html>\n{opening}{head}<style>\n{safe_styles}\n</style>\n{rest}".encode()
 
 
 def _drawing(figure: NumberedFigure, svg: str, fonts: FontSet) -> str:
@@ -56,10 +55,8 @@ def _drawing(figure: NumberedFigure, svg: str, fonts: FontSet) -> str:
     width = figure.chart.width_mm
     narrow = figure.chart.narrowed(_NARROW_MM) if width > _WIDEST_SHRUNK_MM else ()
     versions = [sized("wide" if narrow else "only", svg, width)]
-    versions += [
-        sized("narrow", to_svg(chart, fonts, f"{figure.id}-narrow-{index}"), chart.width_mm)
-        for index, chart in enumerate(narrow)
-    ]
+    for index, chart in enumerate(narrow):
+        versions.append(sized("narrow", to_svg(chart, fonts, f"{figure.id}-narrow-{index}"), chart.width_mm))
     return f'<div class="drawing" role="img" aria-label="{html.escape(figure.alt)}">{"".join(versions)}</div>'
 
 

@@ -4,8 +4,8 @@ import re
 
 from bs4 import Tag
 
+from rocreport.report.figures.text import width_mm
 from rocreport.report.formats.reading import Grid, grid_of, is_text, parse, plain_text
-from rocreport.report.measure import width_mm
 
 # As in screen.css, on a phone of 360 px.
 _PHONE_MM, _TEXT_PT, _PADDING_MM = 88.0, 9.75, 2.2
@@ -39,11 +39,8 @@ def _narrowest_mm(grid: Grid) -> float:
         words = _WORD.finditer(plain_text(cell, "\n"))
         return max((width_mm(word[0], _TEXT_PT, bold=True) for word in words), default=0)
 
-    columns = zip(*grid.rows, strict=True)
-    return sum(
-        _PADDING_MM + max((longest_word(cell.tag) for cell in column if len(cell.columns) == 1), default=0)
-        for column in columns
-    )
+    columns = ([cell.tag for cell in column if len(cell.columns) == 1] for column in zip(*grid.rows, strict=True))
+    return sum(_PADDING_MM + max(map(longest_word, column), default=0) for column in columns)
 
 
 def _label_cards(grid: Grid) -> None:

@@ -10,7 +10,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from datetime import UTC, datetime
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -45,6 +45,7 @@ def to_pdf(document: Document, svgs: Mapping[str, str], results_json: bytes, cre
     """`svgs` holds each of the document's figures by id. `creator` names the software in the PDF's properties."""
     _load_weasyprint()
     from weasyprint import Attachment
+    from weasyprint.text.fonts import FontConfiguration
 
     results = Attachment(
         string=results_json,
@@ -56,7 +57,10 @@ def to_pdf(document: Document, svgs: Mapping[str, str], results_json: bytes, cre
     )
     # Level A wants a description of each private-use character, which nobody but its font's maker could give.
     level = "u" if _PRIVATE_USE.search("".join([document.markup, *svgs.values()])) else "a"
-    with _font_clock_stopped(), _drawing_errors() as errors, _temporary_fonts() as fonts:
+    with _font_clock_stopped(), _drawing_errors() as errors, ExitStack() as cleanup:
+        # WeasyPrint copies the fonts to a temporary folder, and leaves its removal to the garbage collector.
+        fonts = FontConfiguration()
+        cleanup.callback(fonts.__del__)
         pages = lay_out(document, svgs, fonts)
         pages.metadata.generator = creator or pages.metadata.generator
         content: bytes = pages.write_pdf(pdf_variant=f"pdf/a-3{level}", pdf_tags=True, attachments=[results])
@@ -77,9 +81,8 @@ def lay_out(
 
     faces = {f"{_BASE}font-{index}": face for index, face in enumerate(document.fonts.faces)}
     files = {url: (face.content, "font/sfnt") for url, face in faces.items()}
-    files |= {
-        _figure_url(figure): (_LINE_SEPARATORS.sub(" ", svg).encode(), "image/svg+xml") for figure, svg in svgs.items()
-    }
+    for figure, svg in svgs.items():
+        files[_figure_url(figure)] = _LINE_SEPARATORS.sub(" ", svg).encode(), "image/svg+xml"
     source = {"base_url": _BASE, "url_fetcher": _fetcher_of(files)}
     fonts = fonts or FontConfiguration()
     # Pango takes the language of figures, and of Cyrillic, from the locale. `locl` would then reshape letters.
@@ -154,18 +157,6 @@ def _require_complete(pages: "weasyprint.Document", document: Document) -> None:
     if boxes := "".join(chr(code) for font in pages.fonts.values() for code in font.missing):
         document.fonts.require(boxes)
         raise OutputError(f"The PDF would show a box for {boxes!r}. Leave font-family as it is in your templates.")
-
-
-@contextmanager
-def _temporary_fonts() -> Iterator["FontConfiguration"]:
-    """WeasyPrint copies the fonts to a temporary folder, and leaves its removal to the garbage collector."""
-    from weasyprint.text.fonts import FontConfiguration
-
-    fonts = FontConfiguration()
-    try:
-        yield fonts
-    finally:
-        fonts.__del__()
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from rocreport.report.formatting import capital
 from rocreport.report.rules import arm_text, arms, distinct_cutoffs, interval_text, rule_text, with_rule
 from rocreport.report.sections.context import Section, Tests, having
 from rocreport.report.sections.cutoffs import cell_counts
+from rocreport.report.sections.goals import goal_wording
 from rocreport.report.sections.participants import by_state
 from rocreport.report.table import Cell, Column, Row, Table, row
 from rocreport.results.cutoffs import Cutoff
@@ -25,11 +26,8 @@ class AccuracySection(Section):
 
     @property
     def with_predictive_curves(self) -> Tests:
-        return (
-            having(having(self.row_set.in_depth, "predictive_curves"), "predictive_values")
-            if self.row_set.is_reported and self.report.is_full
-            else ()
-        )
+        is_wanted = self.row_set.is_reported and self.report.is_full
+        return having(having(self.row_set.in_depth, "predictive_curves"), "predictive_values") if is_wanted else ()
 
     @property
     def with_predictive_values(self) -> Tests:
@@ -52,12 +50,11 @@ class AccuracySection(Section):
 
         def rows(test: Evaluation) -> Iterator[Row]:
             for name in ("ppv", "npv"):
-                yield row(measure=table.text(self.words[name])) | {
-                    Column(
-                        repr(at.prevalence), "at_prevalence", formatting.stated_percent(at.prevalence)
-                    ): table.measure(at, name, "percent")
-                    for at in test.predictive.predictive_values
-                }
+                cells = row(measure=self.words[name])
+                for at in test.predictive.predictive_values:
+                    column = Column(repr(at.prevalence), "at_prevalence", formatting.stated_percent(at.prevalence))
+                    cells[column] = table.measure(at, name, "percent")
+                yield cells
 
         return self.by_test(rows, self.with_predictive_values)
 
@@ -97,22 +94,16 @@ class AccuracySection(Section):
 
     @cached_property
     def cross(self) -> Table:
-        def rows(test: Evaluation) -> list[Row]:
-            if (flow := test.counts.flow) is None:
-                return []
-            words = self.words
-            parts = {
-                arm_text(words, arm) if test.zones else words[capital(arm.term)]: arm.counts for arm in arms(test)[::-1]
-            }
-            parts |= {words["Indeterminate"]: flow.indeterminate} if flow.indeterminate.total else {}
-            body = [by_state(label, [counts]) for label, counts in parts.items()]
-            return [*body, by_state(words["Total"], list(parts.values()))]
-
-        groups = [
-            (test.label if test.zones else with_rule(self.words, test, test.primary), rows(test))
-            for test in self.row_set.in_depth
-        ]
-        return table.with_zeros(table.grouped(self.words, groups))
+        words, groups = self.words, []
+        for test in self.row_set.in_depth:
+            if flow := test.counts.flow:
+                shown = arms(test)[::-1]
+                parts = {arm_text(words, arm) if test.zones else words[capital(arm.term)]: arm.counts for arm in shown}
+                parts |= {words["Indeterminate"]: flow.indeterminate} if flow.indeterminate.total else {}
+                body = [by_state(label, counts) for label, counts in parts.items()]
+                heading = test.label if test.zones else with_rule(words, test, test.primary)
+                groups.append((heading, [*body, by_state(words["Total"], *parts.values())]))
+        return table.with_zeros(table.grouped(words, groups))
 
     @cached_property
     def rates(self) -> Table:
@@ -126,10 +117,8 @@ class AccuracySection(Section):
             elif self._has_ratios_with_rates:
                 yield table.rates(cutoff) | _ratios(cutoff)
             else:
-                derived = table.measures(cutoff, "percent", "false_positive_rate") | table.measures(
-                    cutoff, "share", "youden"
-                )
-                yield table.rates(cutoff) | derived
+                false_positives = table.measures(cutoff, "percent", "false_positive_rate")
+                yield table.rates(cutoff) | false_positives | table.measures(cutoff, "share", "youden")
 
         return self._by_cutoff(rows)
 
@@ -141,13 +130,10 @@ class AccuracySection(Section):
     def groups(self) -> Table:
         """Each group of a rule by group, at its own cut-off."""
 
-        def rows(test: Evaluation, cutoff: Cutoff) -> list[Row]:
-            return [
-                row(group=table.text(name), rule=table.text(rule_text(test, own)))
-                | table.rates(own)
-                | table.rates(own.verification_corrected, group="verification", counts=False)
-                for name, own in zip(formatting.group_names(cutoff), cutoff.by_group, strict=False)
-            ]
+        def rows(test: Evaluation, cutoff: Cutoff) -> Iterator[Row]:
+            for name, own in zip(formatting.group_names(cutoff), cutoff.by_group, strict=False):
+                corrected = table.rates(own.verification_corrected, group="verification", counts=False)
+                yield row(group=name, rule=rule_text(test, own)) | table.rates(own) | corrected
 
         cutoffs = [(test, cutoff) for test in self.row_set.abridged() for cutoff in distinct_cutoffs(test)]
         return table.by_test(self.words, [(test, rows(test, cutoff)) for test, cutoff in cutoffs])
@@ -179,9 +165,7 @@ class AccuracySection(Section):
     def indeterminate(self) -> Table:
         def rows(cutoff: Cutoff) -> Iterator[Row]:
             for way in ("as_positive", "as_negative", "as_errors") if cutoff.indeterminate else ():
-                yield row(counted_as=table.text(capital(self.words[way]))) | table.rates(
-                    getattr(cutoff.indeterminate, way)
-                )
+                yield row(counted_as=capital(self.words[way])) | table.rates(getattr(cutoff.indeterminate, way))
 
         return self._grouped_by_cutoff(rows)
 
@@ -195,44 +179,29 @@ class AccuracySection(Section):
             for name, style in styles.items():
                 if getattr(corrected, name, None):
                     plain = Cell("" if name == "prevalence" else table.measure(cutoff, name, style).text)
-                    label, cell = table.text(capital(self.words[name])), table.measure(corrected, name, style)
-                    yield row(measure=label, complete_case=plain, verification=cell)
+                    cell = table.measure(corrected, name, style)
+                    yield row(measure=capital(self.words[name]), complete_case=plain, verification=cell)
 
         return self._grouped_by_cutoff(rows)
 
-    @cached_property
-    def intervals(self) -> Table:
-        def rows(test: Evaluation) -> Iterator[Row]:
-            for interval in test.by_interval.intervals:
-                yield row(
-                    result=table.text(interval_text(test, interval)),
-                    **table.head_counts(interval),
-                    lr=table.estimate(interval.lr, "ratio"),
-                    post_test_probability=table.estimate(interval.post_test_probability, "percent"),
-                )
+    @table.of_each_test
+    def intervals(self, test: Evaluation) -> Iterator[Row]:
+        for interval in test.by_interval.intervals:
+            ratio, after = table.estimate(interval.lr, "ratio"), interval.post_test_probability
+            counts = row(result=interval_text(test, interval), **table.head_counts(interval))
+            yield counts | row(lr=ratio, post_test_probability=table.estimate(after, "percent"))
 
-        return self.by_test(rows)
-
-    @cached_property
-    def goals(self) -> Table:
-        def rows(test: Evaluation) -> Iterator[Row]:
-            for goal in test.goals if self.row_set.is_reported else ():
-                is_auc = goal.measure == "auc"
-                name = f"zones_{goal.measure}" if test.zones and not is_auc else goal.measure
-                style = "share" if is_auc else "percent"
-                cell = table.estimate(goal.estimate, style)
-                if goal.estimate and goal.met is False:
-                    # Rounded, a limit that fell just short would seem to have reached the goal.
-                    low = formatting.lower_limit(goal.estimate, style, goal.minimum)
-                    cell = replace(cell, detail=f"{self.words['lower_limit']} {low}")
-                yield row(
-                    measure=table.text(capital(self.words[name])),
-                    goal=Cell((formatting.exact if is_auc else formatting.stated_percent)(goal.minimum)),
-                    estimate=cell,
-                    met=table.verdict(self.words, goal.met, goal.withheld),
-                )
-
-        return self.by_test(rows)
+    @table.of_each_test
+    def goals(self, test: Evaluation) -> Iterator[Row]:
+        for goal in test.goals if self.row_set.is_reported else ():
+            term, minimum, style = goal_wording(test, goal)
+            cell = table.estimate(goal.estimate, style)
+            if goal.estimate and goal.met is False:
+                # Rounded, a limit that fell just short would seem to have reached the goal.
+                low = formatting.lower_limit(goal.estimate, style, goal.minimum)
+                cell = replace(cell, detail=f"{self.words['lower_limit']} {low}")
+            met = table.verdict(self.words, goal.met, goal.withheld)
+            yield row(measure=capital(self.words[term]), goal=Cell(minimum), estimate=cell, met=met)
 
     @property
     def _has_ratios_with_rates(self) -> bool:
@@ -244,10 +213,9 @@ class AccuracySection(Section):
 
     def _grouped_by_cutoff(self, rows: RowsOf) -> Table:
         """For tables with several rows to a cut-off, which is named once, above them."""
-        cutoffs = [(test, cutoff) for test, listed in self._listed for cutoff in listed]
-        groups = [(with_rule(self.words, test, cutoff), list(rows(cutoff))) for test, cutoff in cutoffs]
-        tests = tuple(test for (test, _), (_, own) in zip(cutoffs, groups, strict=True) if own)
-        return replace(table.grouped(self.words, groups), tests=tests)
+        found = [(test, cutoff, own) for test, listed in self._listed for cutoff in listed if (own := [*rows(cutoff)])]
+        groups = [(with_rule(self.words, test, cutoff), own) for test, cutoff, own in found]
+        return replace(table.grouped(self.words, groups), tests=tuple(test for test, *_ in found))
 
     def _by_cutoff(self, rows: RowsOf) -> Table:
         """The rows of each distinct cut-off, with the primary one in bold where a test has several."""

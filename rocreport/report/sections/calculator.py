@@ -13,7 +13,7 @@ from rocreport.stats.estimate import Estimate
 
 
 @dataclass(frozen=True)
-class Choice:
+class CalculatorEntry:
     row_set: RowSetResults
     test: Evaluation
     cutoff: Cutoff
@@ -35,20 +35,20 @@ class Choice:
 
 class CalculatorSection(Section):
     @cached_property
-    def choices(self) -> list[Choice]:
+    def choices(self) -> list[CalculatorEntry]:
         """Those with a row among the tables of accuracy, or with corrected figures in the table of cut-offs.
 
         None for a comparator or matched controls, which give no predictive value, and none for a mean over readers.
         """
-        if self.study.matched_on:
+        if self.study.matched_on or self.study.has_comparator:
             return []
         found = (
-            Choice(row_set, test, cutoff, test.headline_at(cutoff))
+            CalculatorEntry(row_set, test, cutoff, test.headline_at(cutoff))
             for row_set in self.report.reported
             for test, measured in zip(row_set.tests, self.report.measured(row_set), strict=True)
             if not test.design.readers
             for cutoff in distinct_cutoffs(test)
-            if (cutoff in measured.cutoffs or cutoff.corrected) and not (cutoff.calls or self.study.has_comparator)
+            if (cutoff in measured.cutoffs or cutoff.corrected) and not cutoff.calls
         )
         return [choice for choice in found if any(believed_ratios(choice.headline))]
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from rocreport.report import formatting
-from rocreport.report.labels import mid_sentence
+from rocreport.report.letter_case import mid_sentence
 from rocreport.report.rules import range_text
 from rocreport.report.sections.context import Section, Tests
 from rocreport.report.terms import filled
@@ -15,16 +15,11 @@ _LONGEST_LIST, _LONGEST_LIST_OF_ALL, _MOST_PARTS = 60, 30, 4
 
 def without_repeats(caveats: Sequence[Caveat]) -> list[Caveat]:
     """Without a count of missing results that a caveat on their unevenness gives already."""
-    told = {
-        (caveat.test, float(caveat.values["missing_positive"]) + float(caveat.values["missing_negative"]))
-        for caveat in caveats
-        if caveat.code is CaveatCode.UNEVEN_MISSING
-    }
-    return [
-        caveat
-        for caveat in caveats
-        if caveat.code is not CaveatCode.MISSING_RESULTS or (caveat.test, caveat.values["count"]) not in told
-    ]
+    uneven = [(caveat.test, caveat.values) for caveat in caveats if caveat.code is CaveatCode.UNEVEN_MISSING]
+    told = {(test, float(values["missing_positive"]) + float(values["missing_negative"])) for test, values in uneven}
+    counts = (caveat for caveat in caveats if caveat.code is CaveatCode.MISSING_RESULTS)
+    repeats = [caveat for caveat in counts if (caveat.test, caveat.values["count"]) in told]
+    return [caveat for caveat in caveats if caveat not in repeats]
 
 
 @dataclass(frozen=True)
@@ -100,11 +95,8 @@ class CautionSection(Section):
     @property
     def who(self) -> str:
         """The tests concerned, or nothing where the study has no others to tell them from."""
-        labels, count, total = (
-            formatting.listed(mid_sentence(test.label) for test in self.tests),
-            len(self.tests),
-            len(self.row_set.tests),
-        )
+        labels = formatting.listed(mid_sentence(test.label) for test in self.tests)
+        count, total = len(self.tests), len(self.row_set.tests)
         if total == 1 or not count:
             return ""
         if count == 1 or len(labels) < (_LONGEST_LIST if count < total else _LONGEST_LIST_OF_ALL):

@@ -1,12 +1,11 @@
 """The sections on differences between tests, between validation sets and between subgroups."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 from rocreport.report import formatting, table
 from rocreport.report.sections.context import Section
-from rocreport.report.table import EMPTY, Cell, Column, Row, Table, row
+from rocreport.report.table import EMPTY, Column, Row, Table, row
 from rocreport.results.comparisons import Comparison
 from rocreport.results.evaluation import Evaluation, Subgroups
 from rocreport.stats.auc.differences import hotelling_scaled
@@ -50,10 +49,8 @@ class PairedTestsSection(Section):
         pairs = [pair for pair in self.row_set.pairs if pair.auc_difference]
 
         def cells(pair: Comparison) -> Row:
-            found = row(
-                "auc", first=table.number(pair.first_auc, "share3"), second=table.number(pair.second_auc, "share3")
-            )
-            found |= row(
+            first, second = table.number(pair.first_auc, "share3"), table.number(pair.second_auc, "share3")
+            found = row("auc", first=first, second=second) | row(
                 difference=table.measure(pair, "auc_difference", "share3"),
                 z=table.number(pair.z, "share"),
                 p=table.p_of(pair),
@@ -61,10 +58,8 @@ class PairedTestsSection(Section):
                 non_inferior=verdict if not (verdict := self.verdict_of(pair, "non_inferior")).blank else EMPTY,
             )
             if departs_from_delong(pair) and (plain := pair.delong) and pair.auc_difference:
-                limits = formatting.limits(
-                    Estimate(pair.auc_difference.value, plain.low, plain.high, plain.method), "share3"
-                )
-                found |= row("large_sample", limits=Cell(limits))
+                large_sample = Estimate(pair.auc_difference.value, plain.low, plain.high, plain.method)
+                found |= row("large_sample", limits=table.limits(large_sample, "share3"))
                 found |= row("large_sample", p=table.p_value(plain.p)) if has_student_p(pair) else {}
             return found
 
@@ -75,10 +70,9 @@ class PairedTestsSection(Section):
         def cells(pair: Comparison) -> Row:
             found: Row = {}
             for name in ("sensitivity", "specificity"):
-                p = table.p_of(pair, f"{name}_p")
-                found |= row(name, difference=table.measure(pair, f"{name}_difference", "points"), p=p)
-                verdict = f"{name}_non_inferior"
-                found |= row(name, non_inferior=self.verdict_of(pair, verdict))
+                difference = table.measure(pair, f"{name}_difference", "points")
+                verdict = self.verdict_of(pair, f"{name}_non_inferior")
+                found |= row(name, difference=difference, p=table.p_of(pair, f"{name}_p"), non_inferior=verdict)
             return found
 
         is_known = not self.row_set.has_unverified or any(pair.sensitivity_difference for pair in self.row_set.pairs)
@@ -96,15 +90,12 @@ class PairedTestsSection(Section):
 
         def rows(pair: Comparison) -> Iterator[Row]:
             for margin in self.margins_of(pair):
-                yield row(
-                    measure=table.text(formatting.capital(margin.name)),
-                    n=table.count(pair.n),
-                    difference=table.estimate(margin.difference, margin.style),
-                    non_inferior=table.verdict(self.words, margin.is_shown),
-                )
+                named = row(measure=formatting.capital(margin.name), n=table.count(pair.n))
+                difference = table.estimate(margin.difference, margin.style)
+                yield named | row(difference=difference, non_inferior=table.verdict(self.words, margin.is_shown))
 
         pairs = filter(None, (pair.intention_to_diagnose for pair in self.row_set.pairs))
-        return table.grouped(self.words, [(self.minus(pair), list(rows(pair))) for pair in pairs])
+        return table.grouped(self.words, [(self.minus(pair), rows(pair)) for pair in pairs])
 
     @cached_property
     def ratios(self) -> Table:
@@ -120,17 +111,13 @@ class PairedTestsSection(Section):
         """Left out at a cut-off chosen from these rows, for which no interval here allows; and with zones."""
 
         def cells(pair: Comparison) -> Row:
-            names = ("ppv", "npv") if pair.ppv_ratio or pair.npv_ratio else ()
-            return {
-                Column(name, "ratio"): table.measure(pair, f"{name}_ratio", "significant")
-                for name in (*names, "lr_positive", "lr_negative")
-            }
+            names = ["ppv", "npv"] if pair.ppv_ratio or pair.npv_ratio else []
+            names += "lr_positive", "lr_negative"
+            return {Column(name, "ratio"): table.measure(pair, f"{name}_ratio", "significant") for name in names}
 
         pairs = [pair for pair in self.row_set.pairs if pair.lr_positive_ratio or pair.lr_negative_ratio]
-        is_shown = self.row_set.is_reported and not (
-            self.row_set.is_chosen_here or self.row_set.zoned or self.row_set.is_abridged
-        )
-        return self._by_pair(pairs if is_shown else (), cells, "over")
+        is_left_out = self.row_set.is_chosen_here or self.row_set.zoned or self.row_set.is_abridged
+        return self._by_pair(pairs if self.row_set.is_reported and not is_left_out else (), cells, "over")
 
     def _by_pair(
         self, pairs: Sequence[Comparison], cells: Callable[[Comparison], Row], term: str, at_cutoffs: bool = False
@@ -143,12 +130,11 @@ class PairedTestsSection(Section):
             heading = f"{words['Each_test']} {words[term]} {second}" if is_against_one else f"{first} {words[term]}"
             name, lines = first if is_against_one else second, [("", pair)]
             if at_cutoffs and pair.ruling_in:
-                zoned = formatting.listed(
-                    test.label for test in self.study.tests if test.zones and test.name in (pair.first, pair.second)
-                )
+                both = (test for test in self.study.tests if test.name in (pair.first, pair.second))
+                zoned = formatting.listed(test.label for test in both if test.zones)
                 lines = [(f" ({zoned} {words['rule_out']})", pair), (f" ({zoned} {words['rule_in']})", pair.ruling_in)]
             for zone, compared in lines:
-                named = row(comparison=table.text(name + zone), n=table.count(pair.n))
+                named = row(comparison=name + zone, n=table.count(pair.n))
                 groups.setdefault(heading, []).append(named | cells(compared))
         return table.grouped(words, groups.items())
 
@@ -164,27 +150,17 @@ class ComparisonsSection(Section):
         """The pairs of each forest plot, which has a second line for the held-out rows if they are one set."""
         row_sets = self.report.row_sets
         pairs = [pair for pair in self.row_set.pairs if pair.auc_difference]
-        if not (self.report.is_full or self.study.analysis.margin):
-            return ()
-        if (
-            not pairs
-            or len(row_sets) > 2
-            or any(row_set.has_unverified and not row_set.weighting for row_set in row_sets)
-        ):
+        is_wanted = self.report.is_full or self.study.analysis.margin
+        is_biased = any(row_set.has_unverified and not row_set.weighting for row_set in row_sets)
+        if not (pairs and is_wanted) or is_biased or len(row_sets) > 2:
             return ()
         return self.report.charts.comparison_groups(pairs, _MOST_WITH_TWO_LINES if row_sets[1:] else _MOST_IN_A_FOREST)
 
-    @cached_property
-    def between_sets(self) -> Table:
-        def rows(test: Evaluation) -> Iterator[Row]:
-            for pair in test.set_comparisons:
-                yield row(
-                    comparison=table.text(f"{pair.first} {self.words['minus']} {pair.second}"),
-                    difference=table.measure(pair, "auc_difference", "share3"),
-                    p=table.p_of(pair),
-                )
-
-        return self.by_test(rows)
+    @table.of_each_test
+    def between_sets(self, test: Evaluation) -> Iterator[Row]:
+        for pair in test.set_comparisons:
+            name = f"{pair.first} {self.words['minus']} {pair.second}"
+            yield row(comparison=name, difference=table.measure(pair, "auc_difference", "share3"), p=table.p_of(pair))
 
 
 class SubgroupsSection(Section):
@@ -205,52 +181,33 @@ class SubgroupsSection(Section):
 
     def rates(self, test: Evaluation) -> Table:
         """Not printed: the text quotes it. Those with no value are no subgroup."""
-        levels = (level for split in test.subgroups for level in split.tested)
-        return self.tabulated(
-            table.rates(level) | table.rates(level.design.verification_corrected, group="verification")
-            for level in levels
-        )
+        levels = [level for split in test.subgroups for level in split.tested]
+        corrected = (table.rates(level.design.verification_corrected, group="verification") for level in levels)
+        return self.tabulated(table.rates(level) | cells for level, cells in zip(levels, corrected, strict=True))
 
     def levels(self, test: Evaluation) -> Table:
         def rows(split: Subgroups) -> list[Row]:
-            levels = [
-                row(
-                    subgroup=table.text(level.name),
-                    **table.head_counts(level),
-                )
-                | table.measures(None if test.kind == "binary" else level, "share", "auc")
-                | table.rates(level, "percent")
-                | table.measures(
-                    level.design.verification_corrected if test.headline.auc else None,
-                    "share",
-                    "auc",
-                    group="verification",
-                )
-                | table.rates(level.design.verification_corrected, "percent", group="verification", counts=False)
-                | row(
-                    grey_zone=table.estimate(
-                        level.zones.grey.share if level.zones and not split.within else None, "percent"
-                    )
-                )
-                for level in split.levels
-            ]
-            tested = row(subgroup=table.text(self.words["p_difference"])) | _p_values(split)
+            levels = []
+            for level in split.levels:
+                corrected = level.design.verification_corrected
+                grey = level.zones.grey.share if level.zones and not split.within else None
+                cells = row(subgroup=level.name, **table.head_counts(level))
+                cells |= table.measures(None if test.kind == "binary" else level, "share", "auc") | table.rates(level)
+                cells |= table.measures(corrected if test.headline.auc else None, "share", "auc", group="verification")
+                cells |= table.rates(corrected, group="verification", counts=False)
+                levels.append(cells | row(grey_zone=table.estimate(grey, "percent")))
+            tested = row(subgroup=self.words["p_difference"]) | _p_values(split)
             levels.insert(len(split.tested), dict.fromkeys(levels[0], EMPTY) | tested)
             return levels
 
         return table.grouped(self.words, [(split.label, rows(split)) for split in test.subgroups if split.levels])
 
-    @cached_property
-    def p_values(self) -> Table:
+    @table.of_each_test
+    def p_values(self, test: Evaluation) -> Iterator[Row]:
         """Of every test, in a report that has no room for each one's levels."""
-
-        def rows(test: Evaluation) -> Iterator[Row]:
-            for split in test.subgroups if self.row_set.is_abridged else ():
-                cells = {replace(column, group="p_difference"): cell for column, cell in _p_values(split).items()}
-                yield row(subgroup=table.text(split.label)) | cells
-
-        return self.by_test(rows)
+        for split in test.subgroups if self.row_set.is_abridged else ():
+            yield row(subgroup=split.label) | _p_values(split, "p_difference")
 
 
-def _p_values(split: Subgroups) -> Row:
-    return {Column(name): table.p_of(split, f"{name}_p") for name in ("auc", "sensitivity", "specificity")}
+def _p_values(split: Subgroups, group: str = "") -> Row:
+    return {Column(name, group): table.p_of(split, f"{name}_p") for name in ("auc", "sensitivity", "specificity")}

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from rocreport.report import table
-from rocreport.report.figures.risks import RiskCharts
+from rocreport.report.figures.designs import DesignCharts
 from rocreport.report.formatting import capital, quoted
 from rocreport.report.terms import Words, filled
 from rocreport.results.comparisons import Comparison, Omnibus
@@ -221,8 +221,8 @@ class ReportContext:
         )
 
     @cached_property
-    def charts(self) -> RiskCharts:
-        return RiskCharts(self.results, self.words)
+    def charts(self) -> DesignCharts:
+        return DesignCharts(self.results, self.words)
 
     def measured(self, row_set: RowSetResults) -> Tests:
         """Each test with the cut-offs whose 2×2 measures are printed: by default, the primary and those asked for."""

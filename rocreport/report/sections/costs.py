@@ -16,11 +16,8 @@ class CostsSection(Section):
         """The tests that have a decision curve, in each reported set of rows."""
         if self.report.omits("costs") or not (self.report.is_full or self.study.analysis.decision_curve):
             return []
-        return [
-            (row_set, tests)
-            for row_set in self.report.reported
-            if (tests := having(row_set.in_depth, "decision_curve"))
-        ]
+        by_set = ((row_set, having(row_set.in_depth, "decision_curve")) for row_set in self.report.reported)
+        return [(row_set, tests) for row_set, tests in by_set if tests]
 
     @property
     def with_line(self) -> Tests:
@@ -28,7 +25,8 @@ class CostsSection(Section):
 
     @property
     def with_profile(self) -> Tests:
-        return tuple(test for test in self._in_depth if test.spread.profile and test.spread.profile.cost is not None)
+        tests = self.row_set.in_depth if self.report.is_full else ()
+        return tuple(test for test in tests if test.spread.profile and test.spread.profile.cost is not None)
 
     @cached_property
     def expected(self) -> Table:
@@ -39,11 +37,10 @@ class CostsSection(Section):
             for cutoff in distinct_cutoffs(test):
                 cost, corrected = cutoff.cost, cutoff.corrected and cutoff.corrected.cost
                 own = amount(cost.test) if cost else Cell(withheld=cutoff.withheld.get("cost"))
-                cells = row(rule=table.text(rule_text(test, cutoff)))
+                less_optimism = amount(corrected.value if corrected else None)
+                cells = row(rule=rule_text(test, cutoff))
                 cells[Column("sample" if self.row_set.is_reported else "development", "with_test")] = own
-                cells |= row(
-                    "with_test", optimism=amount(corrected.value if corrected else None) if cutoff.chosen else EMPTY
-                )
+                cells |= row("with_test", optimism=less_optimism if cutoff.chosen else EMPTY)
                 for row_set in self.report.row_sets[1:]:
                     again = next(each.cost for each in row_set.tests[index].cutoffs if same_rule(each, cutoff))
                     cells[Column(row_set.suffix, "with_test", row_set.title)] = amount(again.test if again else None)
@@ -67,37 +64,26 @@ class CostsSection(Section):
             return "development" if row_sets[2:] else row_sets[1].suffix, "with_test"
         return "optimism" if len(expected.ranked("optimism")) == len(expected) else "sample", "with_test"
 
-    @cached_property
-    def useful(self) -> Table:
-        rows = (
-            row(test=table.text(test.label))
-            | row("indifference", slope=table.number(line.slope, "significant"))
-            | row("indifference", intercept=table.number(line.intercept, "significant"))
-            | row(best_intercept=table.number(line.best_intercept, "significant"), useful_range=self._pays(test))
-            for test in self.row_set.tests
-            if (line := test.costs.indifference)
-        )
-        return self.tabulated(rows)
+    @table.of_section
+    def useful(self) -> Iterator[Row]:
+        for test in self.row_set.tests:
+            if line := test.costs.indifference:
+                slope, intercept = table.number(line.slope, "significant"), table.number(line.intercept, "significant")
+                cells = row(test=test.label) | row("indifference", slope=slope, intercept=intercept)
+                best = table.number(line.best_intercept, "significant")
+                yield cells | row(best_intercept=best, useful_range=self._pays(test))
 
-    @cached_property
-    def shifts(self) -> Table:
+    @table.of_each_test
+    def shifts(self, test: Evaluation) -> Iterable[Row]:
         """A row for each cost ratio, and a column for each prevalence. The study's own rule is in bold."""
-
-        def rows(test: Evaluation) -> Iterable[Row]:
-            by_ratio: dict[float, Row] = {}
-            for shift in test.costs.cost_shifts:
-                best, ratio = shift.best, Cell(formatting.measurement(shift.cost_ratio))
-                rates = "" if best.calls else ", ".join(map(formatting.rate, (best.sensitivity, best.specificity)))
-                column = Column(repr(shift.prevalence), "prevalence", formatting.rate(shift.prevalence))
-                cells = by_ratio.setdefault(shift.cost_ratio, row(cost_ratio=ratio))
-                cells[column] = Cell(rule_text(test, best), rates, strong=shift.stated)
-            return by_ratio.values()
-
-        return self.by_test(rows, self._in_depth)
-
-    @property
-    def _in_depth(self) -> Tests:
-        return self.row_set.in_depth if self.report.is_full else ()
+        by_ratio: dict[float, Row] = {}
+        for shift in test.costs.cost_shifts if self.report.is_full and test in self.row_set.in_depth else ():
+            best, ratio = shift.best, Cell(formatting.measurement(shift.cost_ratio))
+            rates = "" if best.calls else ", ".join(map(formatting.rate, (best.sensitivity, best.specificity)))
+            column = Column(repr(shift.prevalence), "prevalence", formatting.rate(shift.prevalence))
+            cells = by_ratio.setdefault(shift.cost_ratio, row(cost_ratio=ratio))
+            cells[column] = Cell(rule_text(test, best), rates, strong=shift.stated)
+        return by_ratio.values()
 
     def _pays(self, test: Evaluation) -> Cell:
         if span := test.costs.useful_range:

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
 from rocreport.report import formatting, table
 from rocreport.report.figures.catalogue import has_dots
 from rocreport.report.formatting import capital
 from rocreport.report.sections.context import RowSetResults, Section, Tests, having
-from rocreport.report.table import BLANK, EMPTY, Cell, Row, Table, row
+from rocreport.report.table import BLANK, EMPTY, Cell, Row, row
 from rocreport.results.evaluation import Evaluation
 
 
@@ -40,91 +39,59 @@ class RocSection(Section):
     @property
     def believed(self) -> str:
         """The group of columns in `areas` that has the AUC of these rows, corrected if it can be."""
-        row_set = self.row_set
-        return (
-            "verification" if row_set.has_unverified and row_set.weighting else "validation" if row_set.held_out else ""
-        )
+        if self.row_set.has_unverified and self.row_set.weighting:
+            return "verification"
+        return "validation" if self.row_set.held_out else ""
 
-    @cached_property
-    def areas(self) -> Table:
+    @table.of_section
+    def areas(self) -> Iterator[Row]:
         """In held-out rows, beside the AUC in the development rows."""
+        group = "complete_case" if self.believed == "verification" else self.believed
+        for test, developed in zip(self.row_set.tests, self.report.results.tests, strict=True):
+            if test.kind == "binary":
+                continue
+            corrected = test.design.verification_corrected if self.row_set.weighting else None
+            cells = row(test=test.label, **table.head_counts(test))
+            cells |= table.measures(developed if self.row_set.held_out else None, "share3", "auc", group="development")
+            cells |= table.measures(test, "share3", "auc", group=group)
+            cells |= table.measures(corrected, "share3", "auc", group="verification")
+            if self.has_plain_limits:
+                cells |= table.plain_auc(test.auc_delong)
+            if not (group or self.report.gives_precision):
+                cells |= row(gini=table.measure(test, "gini", "share3"), p=_mann_whitney_p(test))
+            yield cells | row(grade=test.curve.auc_grade or "")
 
-        def cells(test: Evaluation, developed: Evaluation) -> Row:
-            is_held_out = self.row_set.held_out
-            group = "complete_case" if self.believed == "verification" else self.believed
-            return (
-                row(
-                    test=table.text(test.label),
-                    **table.head_counts(test),
-                )
-                | table.measures(developed if is_held_out else None, "share3", "auc", group="development")
-                | table.measures(test, "share3", "auc", group=group)
-                | table.measures(
-                    test.design.verification_corrected if self.row_set.weighting else None,
-                    "share3",
-                    "auc",
-                    group="verification",
-                )
-                | (table.plain_auc(test.auc_delong) if self.has_plain_limits else {})
-                | (_ranking(test) if not (group or self.report.gives_precision) else {})
-                | row(grade=table.text(test.curve.auc_grade or ""))
-            )
-
-        pairs = zip(self.row_set.tests, self.report.results.tests, strict=True)
-        return self.tabulated(cells(*pair) for pair in pairs if pair[0].kind != "binary")
-
-    @cached_property
-    def ranks(self) -> Table:
-        def cells(test: Evaluation) -> Row:
-            ranked, precision, reason = (
-                test.curve.mann_whitney,
-                test.curve.precision_recall,
-                test.withheld.get("precision_recall"),
-            )
+    @table.of_section
+    def ranks(self) -> Iterator[Row]:
+        for test in self.row_set.scored if self.report.gives_precision else ():
+            ranked, curve = test.curve.mann_whitney, test.curve.precision_recall
             u = Cell(formatting.fixed(ranked.u, 1).removesuffix(".0")) if ranked else BLANK
-            return (
-                row(test=table.text(test.label), gini=table.measure(test, "gini", "share3"))
-                | row("mann_whitney", u=u, p=table.p_value(ranked.p, ranked.withheld) if ranked else BLANK)
-                | row(
-                    average_precision=table.estimate(
-                        precision.average_precision if precision else None, "share3", reason
-                    )
-                )
-                | row(prevalence=table.number(precision.prevalence if precision else None, "percent"))
+            average, prevalence = (curve.average_precision, curve.prevalence) if curve else (None, None)
+            cells = row(test=test.label, gini=table.measure(test, "gini", "share3"))
+            cells |= row("mann_whitney", u=u, p=_mann_whitney_p(test))
+            cells |= row(average_precision=table.estimate(average, "share3", test.withheld.get("precision_recall")))
+            yield cells | row(prevalence=table.number(prevalence, "percent"))
+
+    @table.of_section
+    def partial_areas(self) -> Iterator[Row]:
+        for test in self.row_set.tests:
+            if part := test.curve.partial_auc:
+                area, chance = table.estimate(part.area, "significant"), table.number(part.chance, "significant")
+                standardised = table.measure(part, "standardised", "share3")
+                yield row(test=test.label, partial_area=area, chance=chance, standardised=standardised)
+
+    @table.of_each_test
+    def smoothed(self, test: Evaluation) -> Iterator[Row]:
+        for method in self.study.analysis.smoothing if test.auc else ():
+            fit = next((fit for fit in test.curve.smoothed if fit.method == method), None)
+            yield row(
+                smoothing=capital(self.words[method]),
+                auc=table.number(fit.auc if fit else None, "share3", test.withheld.get("smoothed")),
+                intercept=table.number(fit.intercept, "significant") if fit and method == "binormal" else EMPTY,
+                slope=table.number(fit.slope, "significant") if fit and method == "binormal" else EMPTY,
             )
 
-        return self.tabulated(map(cells, self.row_set.scored if self.report.gives_precision else ()))
 
-    @cached_property
-    def partial_areas(self) -> Table:
-        rows = (
-            row(
-                test=table.text(test.label),
-                partial_area=table.estimate(part.area, "significant"),
-                chance=table.number(part.chance, "significant"),
-                standardised=table.measure(part, "standardised", "share3"),
-            )
-            for test in self.row_set.tests
-            if (part := test.curve.partial_auc)
-        )
-        return self.tabulated(rows)
-
-    @cached_property
-    def smoothed(self) -> Table:
-        def rows(test: Evaluation) -> Iterator[Row]:
-            for method in self.study.analysis.smoothing:
-                fit = next((fit for fit in test.curve.smoothed if fit.method == method), None)
-                yield row(
-                    smoothing=table.text(capital(self.words[method])),
-                    auc=table.number(fit.auc if fit else None, "share3", test.withheld.get("smoothed")),
-                    intercept=table.number(fit.intercept, "significant") if fit and method == "binormal" else EMPTY,
-                    slope=table.number(fit.slope, "significant") if fit and method == "binormal" else EMPTY,
-                )
-
-        return self.by_test(rows, self.row_set.scored)
-
-
-def _ranking(test: Evaluation) -> Row:
+def _mann_whitney_p(test: Evaluation) -> Cell:
     ranked = test.curve.mann_whitney
-    p = table.p_value(ranked.p, ranked.withheld) if ranked else BLANK
-    return row(gini=table.measure(test, "gini", "share3"), p=p)
+    return table.p_value(ranked.p, ranked.withheld) if ranked else BLANK

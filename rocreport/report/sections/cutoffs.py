@@ -47,69 +47,57 @@ class CutoffsSection(Section):
     def shares_rules(self) -> bool:
         return any(together[1:] for test in self.row_set.scored for together in self._sharing(test))
 
-    @cached_property
-    def criteria(self) -> Table:
-        sometimes_none = any(cutoff.interval and cutoff.interval.no_cutoff for cutoff in self._cutoffs)
+    @table.of_each_test
+    def criteria(self, test: Evaluation) -> Iterator[Row]:
+        for cutoff, *others in self._sharing(test) if test.auc else ():
+            groups = () if cutoff.typed else cutoff.by_group
+            rule = self.words["own_cutoff"] if groups else rule_text(test, cutoff, room=inf)
+            names = [self._criterion(cutoff), *(criterion_text(self.words, other) for other in others)]
+            yield self._choice(test, cutoff, "; ".join(names), rule)
+            for name, own in zip(group_names(cutoff), groups, strict=False):
+                yield self._choice(test, own, f"{self.words['Within']} {name}", rule_text(test, own))
 
-        alone = Column("resampled", label=self.words["Same_in_resamples"])
-
-        def cells(test: Evaluation, cutoff: Cutoff, criterion: Cell, rule: str) -> Row:
-            spread = cutoff.interval
-            span = Cell(range_text(test, spread.low, spread.high, self.words, unit=False)) if spread else BLANK
-            same = table.number(spread.same_table if spread else None, "percent")
-            none = table.number(spread.no_cutoff if spread else None, "percent")
-            found = (
-                row(criterion=criterion, rule=Cell(rule), middle_choices=span)
-                | (row("resampled", same_cutoff=same, no_cutoff=none) if sometimes_none else {alone: same})
-                | table.rates(cutoff.corrected, "percent", group="optimism", counts=False)
-            )
-            return found if cutoff.chosen else {column: EMPTY if cell.blank else cell for column, cell in found.items()}
-
-        def rows(test: Evaluation) -> Iterator[Row]:
-            for cutoff, *others in self._sharing(test):
-                groups = () if cutoff.typed else cutoff.by_group
-                rule = self.words["own_cutoff"] if groups else rule_text(test, cutoff, room=inf)
-                names = [self._criterion(cutoff).text, *(criterion_text(self.words, other) for other in others)]
-                yield cells(test, cutoff, table.text("; ".join(names)), rule)
-                for name, own in zip(group_names(cutoff), groups, strict=False):
-                    yield cells(test, own, table.text(f"{self.words['Within']} {name}"), rule_text(test, own))
-
-        return self.by_test(rows, self.row_set.scored)
-
-    @cached_property
-    def ties(self) -> Table:
-        def rows(test: Evaluation) -> Iterator[Row]:
-            for cutoff in test.cutoffs:
-                for tie in _spaced(cutoff.ties, self.most_ties):
-                    yield row(criterion=self._criterion(cutoff)) | _point(test, tie)
-
-        return self.by_test(rows)
+    @table.of_each_test
+    def ties(self, test: Evaluation) -> Iterator[Row]:
+        for cutoff in test.cutoffs:
+            for tie in _spaced(cutoff.ties, self.most_ties):
+                yield row(criterion=self._criterion(cutoff)) | _point(test, tie)
 
     @cached_property
     def thresholds(self) -> Table:
         """The tests share the rows between them."""
         listed, sign = having(self.listed, "thresholds"), self.study.cost_sign
 
-        def rows(test: Evaluation) -> list[Row]:
-            named = [
-                point for point in test.curve.thresholds if any(same_rule(point, cutoff) for cutoff in test.cutoffs)
-            ]
-            others = [point for point in test.curve.thresholds if point not in named]
+        def rows(test: Evaluation) -> Iterator[Row]:
+            points = test.curve.thresholds
+            named = [point for point in points if any(same_rule(point, cutoff) for cutoff in test.cutoffs)]
+            others = [point for point in points if point not in named]
             room = max(_MOST_THRESHOLDS[self.study.report.detail] // len(listed), _FEWEST_THRESHOLDS)
             kept = named + _spaced(others, room - len(named))
-            return [
-                _point(test, point, strong=point in named)
-                | row(youden=table.number(point.youden, "share3"), distance=table.number(point.distance, "share3"))
-                | row(cost=table.number(None if point.cost is None else sign * point.cost, "significant"))
-                for point in test.curve.thresholds
-                if point in kept or len(listed) == 1
-            ]
+            for point in points:
+                if point in kept or len(listed) == 1:
+                    youden, distance = table.number(point.youden, "share3"), table.number(point.distance, "share3")
+                    cost = table.number(None if point.cost is None else sign * point.cost, "significant")
+                    yield _point(test, point, strong=point in named) | row(youden=youden, distance=distance, cost=cost)
 
         if listed[1:]:
             return self.by_test(rows, listed)
         return self.tabulated(cells for test in listed for cells in rows(test))
 
-    @property
+    def _choice(self, test: Evaluation, cutoff: Cutoff, criterion: str, rule: str) -> Row:
+        spread = cutoff.interval
+        span = Cell(range_text(test, spread.low, spread.high, self.words, unit=False)) if spread else BLANK
+        same = table.number(spread.same_table if spread else None, "percent")
+        none = table.number(spread.no_cutoff if spread else None, "percent")
+        found = row(criterion=criterion, rule=Cell(rule), middle_choices=span)
+        if any(each.interval and each.interval.no_cutoff for each in self._cutoffs):
+            found |= row("resampled", same_cutoff=same, no_cutoff=none)
+        else:
+            found[Column("resampled", label=self.words["Same_in_resamples"])] = same
+        found |= table.rates(cutoff.corrected, group="optimism", counts=False)
+        return found if cutoff.chosen else {column: EMPTY if cell.blank else cell for column, cell in found.items()}
+
+    @cached_property
     def _cutoffs(self) -> list[Cutoff]:
         return [each for cutoff in self.row_set.cutoffs for each in (cutoff, *cutoff.by_group)]
 
@@ -125,9 +113,9 @@ class CutoffsSection(Section):
                 groups.append([cutoff])
         return groups
 
-    def _criterion(self, cutoff: Cutoff) -> Cell:
+    def _criterion(self, cutoff: Cutoff) -> str:
         zone = f"{self.words[cutoff.zone]}: " if cutoff.zone else ""
-        return table.text(capital(zone + criterion_text(self.words, cutoff)))
+        return capital(zone + criterion_text(self.words, cutoff))
 
 
 def _point(test: Evaluation, point: OperatingPoint, strong: bool = False) -> Row:

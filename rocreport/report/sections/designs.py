@@ -1,34 +1,26 @@
 """The tables of sampling weights, of adjusted areas, and of the rate of indeterminate results."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from rocreport.report import table
 from rocreport.report.sections.context import Section, Tests, having
-from rocreport.report.table import EMPTY, Row, Table, row
+from rocreport.report.table import EMPTY, Cell, Row, Table, row
 from rocreport.results.evaluation import Evaluation
 
 
 class DesignsSection(Section):
     """In one set of rows."""
 
-    @cached_property
-    def weights(self) -> Table:
+    @table.of_section
+    def weights(self) -> Iterator[Row]:
         people, weights = self.people, self.report.results.weights
         if not (people and weights):
-            return self.tabulated([])
+            return
         states = (("Present", people.positive, weights.positive), ("Absent", people.negative, weights.negative))
-        rows = (
-            row(
-                state_group=table.text(self.words[term]),
-                participants=table.count(count),
-                weight_total=table.number(own.total, "significant"),
-                weight_mean=table.number(own.mean, "significant"),
-                effective_number=table.count(round(own.effective)),
-            )
-            for term, count, own in states
-        )
-        return self.tabulated(rows)
+        for term, count, own in states:
+            total, mean = table.number(own.total, "significant"), table.number(own.mean, "significant")
+            cells = row(state_group=self.words[term], participants=table.count(count))
+            yield cells | row(weight_total=total, weight_mean=mean, effective_number=table.count(round(own.effective)))
 
     @property
     def adjusted(self) -> Tests:
@@ -39,21 +31,16 @@ class DesignsSection(Section):
         asked = zip(self.row_set.tests, self.study.tests, strict=True)
         return tuple(test for test, stated in asked if self.study.covariates_of(stated))
 
-    @cached_property
-    def adjusted_areas(self) -> Table:
-        def cells(test: Evaluation, covariates: tuple[str, ...]) -> Row:
-            own = test.adjusted.adjustment
-            return row(
-                test=table.text(test.label),
-                adjusted_for=table.text(", ".join(covariates)),
-                **table.head_counts(own),
-                no_covariate=table.count((own.n_missing or None) if own else None),
-                pooled_auc=table.estimate(own.pooled_auc if own else None, "share3"),
-                adjusted_auc=table.measure(test, "adjusted_auc", "share3"),
-            )
-
-        asked = zip(self.row_set.tests, map(self.study.covariates_of, self.study.tests), strict=True)
-        return self.tabulated(cells(test, covariates) for test, covariates in asked if covariates)
+    @table.of_section
+    def adjusted_areas(self) -> Iterator[Row]:
+        for test, stated in zip(self.row_set.tests, self.study.tests, strict=True):
+            if covariates := self.study.covariates_of(stated):
+                own = test.adjusted.adjustment
+                yield row(test=test.label, adjusted_for=", ".join(covariates), **table.head_counts(own)) | row(
+                    no_covariate=table.count((own.n_missing or None) if own else None),
+                    pooled_auc=table.estimate(own.pooled_auc if own else None, "share3"),
+                    adjusted_auc=table.measure(test, "adjusted_auc", "share3"),
+                )
 
     @property
     def overall_rates(self) -> Table:
@@ -61,23 +48,17 @@ class DesignsSection(Section):
         rates = (test.indeterminate_rate for test in self.row_set.tests if test.indeterminate_rate)
         return self.tabulated(row(rate=table.measure(rate, "overall", "percent")) for rate in rates)
 
-    @cached_property
-    def indeterminate_rates(self) -> Table:
-        def line(label: str, owner: object, name: str) -> Row:
-            return row(among=table.text(label), rate=table.measure(owner, name, "percent", counts=True))
+    @table.of_each_test
+    def indeterminate_rates(self, test: Evaluation) -> Iterator[Row]:
+        def line(label: str, owner: object, name: str, p: Cell = EMPTY) -> Row:
+            return row(among=label, rate=table.measure(owner, name, "percent", counts=True), p=p)
 
-        def rows(test: Evaluation) -> Iterator[Row]:
-            words, rate = self.words, test.indeterminate_rate
-            assert rate
-            yield line(words["All_tested"], rate, "overall") | row(p=EMPTY)
-            if not test.counts.n_indeterminate:
-                return
-            yield line(words["Present"], rate, "positive") | row(p=table.p_of(rate))
-            yield line(words["Absent"], rate, "negative") | row(p=EMPTY)
+        if rate := test.indeterminate_rate:
+            yield line(self.words["All_tested"], rate, "overall")
+        if rate and test.counts.n_indeterminate:
+            yield line(self.words["Present"], rate, "positive", table.p_of(rate))
+            yield line(self.words["Absent"], rate, "negative")
             for split in test.subgroups if test in self.row_set.in_depth else ():
-                p = row(p=table.p_of(split, "indeterminate_p"))
                 for index, level in enumerate(split.levels):
-                    cells = line(f"{split.label}: {level.name}", level.indeterminate_rate, split.within or "overall")
-                    yield cells | (row(p=EMPTY) if index else p)
-
-        return self.by_test(rows, having(self.row_set.tests, "indeterminate_rate"))
+                    p = EMPTY if index else table.p_of(split, "indeterminate_p")
+                    yield line(f"{split.label}: {level.name}", level.indeterminate_rate, split.within or "overall", p)

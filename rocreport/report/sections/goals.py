@@ -5,7 +5,7 @@ from functools import cached_property
 
 from rocreport.report import formatting
 from rocreport.report.sections.context import RowSetResults, Section
-from rocreport.results.evaluation import Goal
+from rocreport.results.evaluation import Evaluation, Goal
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,24 @@ class JudgedGoal:
         return [row_set.title for row_set, goal in self.by_set if goal.met is met]
 
 
+def goal_wording(test: Evaluation, goal: Goal) -> tuple[str, str, str]:
+    """The term for its measure, its minimum as text, and the style of its estimate."""
+    if goal.measure == "auc":
+        return "auc", formatting.exact(goal.minimum), "share"
+    return f"zones_{goal.measure}" if test.zones else goal.measure, formatting.stated_percent(goal.minimum), "percent"
+
+
 class GoalsSection(Section):
     @cached_property
     def of_each_test(self) -> list[tuple[str, list[JudgedGoal]]]:
         """Each label with its goals. Tests that missed one come first."""
         row_sets, found = self.report.reported, []
         for tests in zip(*(row_set.tests for row_set in row_sets), strict=True):
-            by_goal = zip(*(test.goals for test in tests), strict=True)
-            goals = [self._judged(tuple(zip(row_sets, each, strict=True)), bool(tests[0].zones)) for each in by_goal]
+            goals = []
+            for in_sets in zip(*(test.goals for test in tests), strict=True):
+                term, minimum, style = goal_wording(tests[0], in_sets[0])
+                name = self.words["the_auc" if term == "auc" else term]
+                goals.append(JudgedGoal(name, minimum, style, tuple(zip(row_sets, in_sets, strict=True))))
             found += [(tests[0].label, goals)] if goals else []
         return sorted(found, key=lambda test: not any(goal.sets(False) for goal in test[1]))
 
@@ -48,10 +58,3 @@ class GoalsSection(Section):
     @property
     def has_estimate(self) -> bool:
         return any(goal.estimate for _, goals in self.of_each_test for judged in goals for _, goal in judged.by_set)
-
-    def _judged(self, by_set: tuple[tuple[RowSetResults, Goal], ...], has_zones: bool) -> JudgedGoal:
-        goal = by_set[0][1]
-        if goal.measure == "auc":
-            return JudgedGoal(self.words["the_auc"], formatting.exact(goal.minimum), "share", by_set)
-        name = self.words[f"zones_{goal.measure}" if has_zones else goal.measure]
-        return JudgedGoal(name, formatting.stated_percent(goal.minimum), "percent", by_set)

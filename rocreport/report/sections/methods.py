@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from functools import cached_property
 
+from rocreport.data.cohort import Definition, Source
+from rocreport.data.variables.definitions import HIDDEN
 from rocreport.report.sections.accuracy import AccuracySection
 from rocreport.report.sections.comparisons import PairedTestsSection, departs_from_delong, has_student_p
 from rocreport.report.sections.context import Section, Tests, having
@@ -32,17 +34,14 @@ class UsedMethods:
     def __init__(self) -> None:
         self._by_measure: dict[str, set[Method]] = {}
 
-    def add(self, measure: str, method: Method) -> None:
-        self._by_measure.setdefault(measure, set()).add(method)
-
     def add_all(self, found: Iterable[tuple[str, Method]]) -> None:
         for measure, method in found:
-            self.add(measure, method)
+            self._by_measure.setdefault(measure, set()).add(method)
 
     def note(self, measure: str, estimate: Estimate | None) -> Estimate | None:
         """Adds the method of an estimate that is about to be printed, and gives the estimate back."""
         if estimate and estimate.low is not None:
-            self.add(measure, estimate.method)
+            self.add_all([(measure, estimate.method)])
         return estimate
 
     def of(self, *measures: str) -> list[Method]:
@@ -80,34 +79,29 @@ class MethodsSection(Section):
             tests = AccuracySection(self.report, row_set).with_predictive_values
             found = _methods(tuple(test.predictive.predictive_values for test in tests), "")
             used.add_all(("predictive_values", method) for _, method in found)
-        whole = [test for row_set in self.report.row_sets for test in row_set.tests]
         splits = [split for row_set in self.report.row_sets for test in row_set.in_depth for split in test.subgroups]
         levels = [level for split in splits for level in split.levels]
-        areas = (each.design.verification_corrected for each in (*whole, *levels))
+        areas = (each.design.verification_corrected for each in (*self._in_every_set, *levels))
         used.add_all(_methods(tuple(each.auc for each in areas if each), "corrected_auc"))
         return used
 
     @property
     def accuracy_methods(self) -> list[tuple[list[str], list[Method]]]:
-        words, has_youden = (
-            self.words,
-            self.report.is_full and not (self.study.has_comparator or self.row_set.is_abridged),
-        )
-        return self.used.grouped(
-            {
-                words["sensitivity"]: ["sensitivity"],
-                words["specificity"]: ["specificity"],
-                words["predictive_values"]: ["ppv", "npv", "post_test_probability"],
-                words["overall"]: ["accuracy"],
-                words["f1"]: ["f1"] if self.report.gives_precision else [],
-                words["zone_shares"]: ["share"],
-                words["indeterminate_rates"]: ["overall"],
-                words["youden"]: ["youden"] if has_youden else [],
-                words["likelihood_ratios"]: ["lr_positive", "lr_negative", "lr"],
-                words["odds_ratio"]: ["dor"],
-                words["cohens_kappa"]: ["kappa"],
-            }
-        )
+        has_youden = self.report.is_full and not (self.study.has_comparator or self.row_set.is_abridged)
+        measures = {
+            "sensitivity": ["sensitivity"],
+            "specificity": ["specificity"],
+            "predictive_values": ["ppv", "npv", "post_test_probability"],
+            "overall": ["accuracy"],
+            "f1": ["f1"] if self.report.gives_precision else [],
+            "zone_shares": ["share"],
+            "indeterminate_rates": ["overall"],
+            "youden": ["youden"] if has_youden else [],
+            "likelihood_ratios": ["lr_positive", "lr_negative", "lr"],
+            "odds_ratio": ["dor"],
+            "cohens_kappa": ["kappa"],
+        }
+        return self.used.grouped({self.words[term]: names for term, names in measures.items()})
 
     @property
     def plan_sources(self) -> list[str]:
@@ -127,7 +121,7 @@ class MethodsSection(Section):
             return False
         if field == "precision_recall" and not self.report.gives_precision:
             return False
-        return any(having(row_set.tests, field) for row_set in self.report.row_sets)
+        return bool(having(self._in_every_set, field))
 
     @property
     def binary(self) -> Tests:
@@ -143,9 +137,8 @@ class MethodsSection(Section):
 
     @property
     def criteria(self) -> set[str]:
-        return {str(part.criterion) for cutoff in self.cutoffs for part in cutoff.groups or (cutoff,)} - {
-            "prespecified"
-        }
+        parts = (part for cutoff in self.cutoffs for part in cutoff.groups or (cutoff,))
+        return {str(part.criterion) for part in parts} - {"prespecified"}
 
     def any_cutoff_has(self, field: str) -> bool:
         cutoffs = (cutoff for row_set in self.report.row_sets for cutoff in row_set.cutoffs)
@@ -157,9 +150,8 @@ class MethodsSection(Section):
 
     @property
     def pairs(self) -> list[Comparison]:
-        return [
-            pair for row_set in self.report.row_sets for pair in row_set.pairs if not self.report.omits("comparisons")
-        ]
+        row_sets = () if self.report.omits("comparisons") else self.report.row_sets
+        return [pair for row_set in row_sets for pair in row_set.pairs]
 
     @property
     def n_tested(self) -> int:
@@ -176,7 +168,7 @@ class MethodsSection(Section):
 
     @property
     def has_indeterminate_p(self) -> bool:
-        rates = (test.indeterminate_rate for row_set in self.report.row_sets for test in row_set.tests)
+        rates = (test.indeterminate_rate for test in self._in_every_set)
         return any(rate and rate.p is not None for rate in rates) or self.subgroups_have("indeterminate_p")
 
     @property
@@ -188,10 +180,8 @@ class MethodsSection(Section):
 
     @property
     def omnibus(self) -> Omnibus | None:
-        return next(
-            (row_set.omnibus for row_set in self.report.row_sets if row_set.omnibus and row_set.omnibus.p is not None),
-            None,
-        )
+        found = (row_set.omnibus for row_set in self.report.row_sets)
+        return next((omnibus for omnibus in found if omnibus and omnibus.p is not None), None)
 
     def subgroups_have(self, *fields: str) -> bool:
         return any(getattr(split, field) is not None for split in self._splits for field in fields)
@@ -206,8 +196,41 @@ class MethodsSection(Section):
         return any(split.auc_test and split.within for split in self._splits)
 
     @property
+    def _in_every_set(self) -> Tests:
+        return tuple(test for row_set in self.report.row_sets for test in row_set.tests)
+
+    @property
     def _splits(self) -> list[Subgroups]:
-        return [split for row_set in self.report.row_sets for test in row_set.tests for split in test.subgroups]
+        return [split for test in self._in_every_set for split in test.subgroups]
+
+
+class DefinitionsSection(Section):
+    """The part of Methods that says how the analysed columns were made from the files."""
+
+    @property
+    def source(self) -> Source:
+        return self.report.results.source
+
+    @property
+    def definitions(self) -> tuple[Definition, ...]:
+        return self.source.definitions
+
+    @property
+    def has_formulas(self) -> bool:
+        return any(definition.formula for definition in self.definitions)
+
+    @property
+    def tests_for_missing(self) -> bool:
+        return any(definition.tests_for_missing for definition in self.definitions)
+
+    @property
+    def hides_values(self) -> bool:
+        return any(
+            HIDDEN in definition.formula
+            or any(values.hidden for _, values in definition.where)
+            or any(recoding.old.hidden or recoding.new is None for recoding in definition.recodings)
+            for definition in self.definitions
+        )
 
 
 def _methods(value: object, name: str) -> Iterator[tuple[str, Method]]:

@@ -55,9 +55,8 @@ class ModelsSection(Section):
         parts = [formatting.exact(model.printed_intercept)]
         for each in model.coefficients:
             term = self._term(each) if each.level is None else f"[{each.label} {self.words['is']} {each.level}]"
-            parts.append(
-                f"{'−' if each.printed < 0 else '+'}{NBSP}{formatting.exact(abs(each.printed))}{NBSP}×{NBSP}{term}"
-            )
+            sign, size = "−" if each.printed < 0 else "+", formatting.exact(abs(each.printed))
+            parts.append(NBSP.join((sign, size, "×", term)))
         return " ".join(parts)
 
     def predictors(self, test: Evaluation) -> list[str]:
@@ -72,56 +71,41 @@ class ModelsSection(Section):
     def coefficients(self) -> Table:
         def rows(model: Model) -> Iterator[Row]:
             for added in model.added_value:
-                tested = row(
-                    "added_value",
-                    chi_squared=table.number(added.chi_squared, "decimal", added.withheld),
-                    df=table.count(added.df if len(model.coefficients) > len(model.added_value) else None),
-                    p=table.p_value(added.p, added.withheld),
-                ) | row(missing=table.count(added.n_missing or None))
+                statistic = table.number(added.chi_squared, "decimal", added.withheld)
+                df = table.count(added.df if len(model.coefficients) > len(model.added_value) else None)
+                tested = row("added_value", chi_squared=statistic, df=df, p=table.p_value(added.p, added.withheld))
+                tested |= row(missing=table.count(added.n_missing or None))
                 for index, each in enumerate(each for each in model.coefficients if each.name == added.name):
-                    yield row(
-                        predictor=table.text(self._term(each)),
-                        coefficient=Cell(formatting.exact(each.printed)),
-                        se=_of_any_size(Estimate(each.se), "significant"),
-                        dor=_of_any_size(each.odds_ratio, "ratio", each.withheld.get("odds_ratio")),
-                    ) | ({} if index else tested)
+                    cells = row(predictor=self._term(each), coefficient=Cell(formatting.exact(each.printed)))
+                    odds_ratio = _of_any_size(each.odds_ratio, "ratio", each.withheld.get("odds_ratio"))
+                    cells |= row(se=_of_any_size(Estimate(each.se), "significant"), dor=odds_ratio)
+                    yield cells if index else cells | tested
 
-        several = len(self.fitted) > 1
-        return table.grouped(
-            self.words, [(test.label if several else "", list(rows(test.model))) for test in self.fitted if test.model]
-        )
+        groups = [(test.label if self.fitted[1:] else "", rows(test.model)) for test in self.fitted if test.model]
+        return table.grouped(self.words, groups)
 
-    @cached_property
-    def areas(self) -> Table:
-        def cells(test: Evaluation, model: Model) -> Row:
-            held_out = zip(self.report.row_sets[1:], test.reported, strict=False)
-            return row(
-                model=table.text(test.label),
+    @table.of_section
+    def areas(self) -> Iterator[Row]:
+        for test, model in ((test, test.model) for test in self.fitted if test.model):
+            reason = model.withheld.get("optimism_corrected_auc")
+            cells = row(
+                model=test.label,
                 terms=table.count(len(model.coefficients)),
                 apparent_auc=table.number(model.apparent_auc, "share3"),
-                harrell=table.number(
-                    model.optimism_corrected_auc, "share3", model.withheld.get("optimism_corrected_auc")
-                ),
+                harrell=table.number(model.optimism_corrected_auc, "share3", reason),
                 cross_validated_auc=table.estimate(test.auc, "share3"),
-            ) | {
-                Column(row_set.suffix, label=f"{row_set.title} ({self.words['ci']})"): table.estimate(
-                    own.headline.auc, "share3"
-                )
-                for row_set, own in held_out
-            }
-
-        return self.tabulated(cells(test, test.model) for test in self.fitted if test.model)
+            )
+            for row_set, held_out in zip(self.report.row_sets[1:], test.reported, strict=False):
+                column = Column(row_set.suffix, label=f"{row_set.title} ({self.words['ci']})")
+                cells[column] = table.estimate(held_out.headline.auc, "share3")
+            yield cells
 
     @cached_property
     def clusters(self) -> Table:
         def rows(test: Evaluation) -> Iterator[Row]:
             for place, each in enumerate(test.model.clusters if test.model else (), 1):
-                yield row(
-                    cluster=table.text(str(place)),
-                    cases=table.count(each.n_positive),
-                    controls=table.count(each.n_negative),
-                    auc=table.number(each.auc, "share3"),
-                )
+                cases, controls = table.head_counts(each).values()
+                yield row(cluster=str(place), cases=cases, controls=controls, auc=table.number(each.auc, "share3"))
 
         return self.by_test(rows, self.with_clusters)
 
@@ -133,11 +117,11 @@ class ModelsSection(Section):
 
     @property
     def calibrated(self) -> Tests:
-        return having(self.risks, "calibration")
+        return having(self.row_set.tests, "calibration")
 
     @property
     def with_decision_curve(self) -> Tests:
-        return having(self.risks, "net_benefit")
+        return having(self.row_set.tests, "net_benefit")
 
     @property
     def uncalibrated(self) -> dict[Reason, list[Evaluation]]:
@@ -148,36 +132,25 @@ class ModelsSection(Section):
                 found.setdefault(test.withheld.get("calibration", Reason.UNDEFINED), []).append(test)
         return found
 
-    @cached_property
-    def calibration(self) -> Table:
-        rows = (
-            row(
-                test=table.text(test.label),
-                mean_risk=table.number(own.expected, "percent"),
-                prevalence=table.number(own.observed, "percent"),
-            )
-            | row(observed_expected=_of_any_size(own.observed_expected, "ratio", own.withheld.get("observed_expected")))
-            | table.measures(own, "decimal", "intercept", "slope")
-            | row(brier=_of_any_size(own.brier, "significant"))
-            for test in self.calibrated
-            if (own := test.risk.calibration)
-        )
-        return self.tabulated(rows)
+    @table.of_section
+    def calibration(self) -> Iterator[Row]:
+        for test in self.risks:
+            if own := test.risk.calibration:
+                expected, observed = table.number(own.expected, "percent"), table.number(own.observed, "percent")
+                ratio = _of_any_size(own.observed_expected, "ratio", own.withheld.get("observed_expected"))
+                cells = row(test=test.label, mean_risk=expected, prevalence=observed, observed_expected=ratio)
+                cells |= table.measures(own, "decimal", "intercept", "slope")
+                yield cells | row(brier=_of_any_size(own.brier, "significant"))
 
-    @cached_property
-    def net_benefit(self) -> Table:
+    @table.of_each_test
+    def net_benefit(self, test: Evaluation) -> Iterator[Row]:
         """Per hundred, which keeps that of a rare condition in sight."""
-
-        def rows(test: Evaluation) -> Iterator[Row]:
-            for each in test.risk.net_benefit:
-                yield row(risk_threshold=Cell(formatting.stated_percent(each.threshold))) | row(
-                    "benefit_per_hundred",
-                    treat_at_risk=Cell(formatting.fixed(100 * each.value, places)),
-                    treat_everyone=Cell(formatting.fixed(100 * each.everyone, places)),
-                )
-
-        places = 1 + 2 * any(test.risk.net_benefit[0].prevalence < 0.05 for test in self.with_decision_curve)
-        return self.by_test(rows, self.with_decision_curve)
+        is_rare = any(each.risk.net_benefit[0].prevalence < 0.05 for each in self.with_decision_curve)
+        for point in test.risk.net_benefit:
+            amounts = {"treat_at_risk": point.value, "treat_everyone": point.everyone}
+            cells = {term: Cell(formatting.fixed(100 * value, 3 if is_rare else 1)) for term, value in amounts.items()}
+            threshold = Cell(formatting.stated_percent(point.threshold))
+            yield row(risk_threshold=threshold) | row("benefit_per_hundred", **cells)
 
     def fixed(self, owner: Evaluation | Comparison) -> Iterator[tuple[str, str, FixedRate]]:
         """The measure that is given, in words; where, as in "90% specificity"; and its value there."""
@@ -186,36 +159,25 @@ class ModelsSection(Section):
                 yield self.words[given], f"{formatting.stated_percent(each.at)} {self.words[fixed]}", each
 
     def _fixed_row(self, given: str, where: str) -> Row:
-        return row(measure=table.text(f"{capital(given)} {self.words['at']} {where}"))
+        return row(measure=f"{capital(given)} {self.words['at']} {where}")
 
     @property
     def fixed_withheld(self) -> Reason | None:
-        return next(
-            (test.withheld[field] for test in self.row_set.tests for field in _FIXED if field in test.withheld), None
-        )
+        reasons = (test.withheld.get(field) for test in self.row_set.tests for field in _FIXED)
+        return next(filter(None, reasons), None)
 
-    @cached_property
-    def fixed_rates(self) -> Table:
-        def rows(test: Evaluation) -> Iterator[Row]:
-            for given, where, each in self.fixed(test):
-                yield self._fixed_row(given, where) | row(estimate=table.estimate(each.estimate, "percent"))
+    @table.of_each_test
+    def fixed_rates(self, test: Evaluation) -> Iterator[Row]:
+        for given, where, each in self.fixed(test):
+            yield self._fixed_row(given, where) | row(estimate=table.estimate(each.estimate, "percent"))
 
-        return self.by_test(rows)
-
-    @cached_property
-    def fixed_differences(self) -> Table:
-        rows = (
-            row(comparison=table.text(self.minus(pair)))
-            | self._fixed_row(given, where)
-            | row(
-                n=table.count(pair.n),
-                difference=table.estimate(each.estimate, "points"),
-                p=table.p_of(each),
-            )
-            for pair in self.row_set.pairs
-            for given, where, each in self.fixed(pair)
-        )
-        return self.tabulated(rows)
+    @table.of_section
+    def fixed_differences(self) -> Iterator[Row]:
+        for pair in self.row_set.pairs:
+            for given, where, each in self.fixed(pair):
+                named = row(comparison=self.minus(pair)) | self._fixed_row(given, where)
+                difference = table.estimate(each.estimate, "points")
+                yield named | row(n=table.count(pair.n), difference=difference, p=table.p_of(each))
 
 
 def _of_any_size(found: Estimate | None, style: str, withheld: Reason | None = None) -> Cell:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from rocreport.report import formatting
-from rocreport.report.labels import lowered, starts_common
+from rocreport.report.letter_case import lowered, starts_common
 from rocreport.report.rules import criterion_text, distinct_cutoffs
 from rocreport.report.sections.context import RowSetResults, Section, Tests
 from rocreport.report.sections.methods import UsedMethods
@@ -45,24 +45,19 @@ class PaperSection(Section):
 
     @property
     def prespecified(self) -> Tests:
-        return tuple(
-            test for test in self.row_set.scored if all(cutoff.prespecified for cutoff in test.primary_cutoffs)
-        )
+        return tuple(test for test in self.row_set.scored if all(each.prespecified for each in test.primary_cutoffs))
 
     def criterion(self, cutoff: Cutoff) -> str:
         return criterion_text(self.words, cutoff)
 
     def is_partly_chosen(self, tests: Tests) -> bool:
         """Whether the thresholds in a primary rule of these tests came about in different ways."""
-        ways = (
-            {
-                (part.criterion == "prespecified", each.prespecified)
-                for each in test.primary_cutoffs
-                for part in each.groups or (each,)
-            }
-            for test in tests
-        )
-        return any(len(own) > 1 for own in ways)
+        for test in tests:
+            parts = ((part, cutoff) for cutoff in test.primary_cutoffs for part in cutoff.groups or (cutoff,))
+            ways = {(part.criterion == "prespecified", cutoff.prespecified) for part, cutoff in parts}
+            if len(ways) > 1:
+                return True
+        return False
 
     def in_full(self, row_set: RowSetResults) -> Tests:
         """The tests that get a paragraph each. The others share one."""
@@ -71,16 +66,14 @@ class PaperSection(Section):
     def further_cutoffs(self, test: Evaluation, row_set: RowSetResults) -> list[Cutoff]:
         """Those that the study lists after the primary rule."""
         is_listed = self.study.tests[row_set.tests.index(test)].cutoffs
-        return [
-            each for each in distinct_cutoffs(test) if is_listed and not (each in test.primary_cutoffs or each.calls)
-        ]
+        cutoffs = distinct_cutoffs(test) if is_listed else []
+        return [each for each in cutoffs if not (each in test.primary_cutoffs or each.calls)]
 
     def costed(self, row_set: RowSetResults) -> list[tuple[Evaluation, Cutoff]]:
         """Each test with its cut-off of least expected cost or, if it has none, its primary one."""
-        best = (
-            next((each for each in test.cutoffs if each.criterion == "cost"), test.primary) for test in row_set.in_depth
-        )
-        return [(test, cutoff) for test, cutoff in zip(row_set.in_depth, best, strict=True) if cutoff.cost]
+        tests = row_set.in_depth
+        best = (next((each for each in test.cutoffs if each.criterion == "cost"), test.primary) for test in tests)
+        return [(test, cutoff) for test, cutoff in zip(tests, best, strict=True) if cutoff.cost]
 
     @property
     def developed(self) -> Tests:
@@ -103,9 +96,8 @@ class PaperSection(Section):
             yield "auc"
         is_fair = (row_set.held_out or not test.is_chosen) and not test.primary.calls
         if is_fair and (test is row_set.tests[0] or not test.headline.auc):
-            yield from {"positive": ["sensitivity"], "negative": ["specificity"], None: ["sensitivity", "specificity"]}[
-                split.within
-            ]
+            rates = {"positive": "sensitivity", "negative": "specificity"}
+            yield from [rates[split.within]] if split.within else rates.values()
 
     @property
     def n_tested(self) -> int:

@@ -8,7 +8,7 @@ from rocreport.report.rules import arm_text, arms, rule_text
 from rocreport.report.sections.context import RowSetResults, Section, Tests
 from rocreport.report.table import EMPTY, Cell, Column, Row, Table, row
 from rocreport.results.evaluation import Evaluation
-from rocreport.results.participants import CharacteristicSummary, GroupSummary, StateCounts
+from rocreport.results.participants import Baseline, CharacteristicSummary, GroupSummary, StateCounts
 from rocreport.stats.estimate import Reason
 
 _GROUPS = {"present": "positive", "absent": "negative", "all": "overall"}
@@ -24,11 +24,11 @@ STARD_COLUMNS = {
 _Described = tuple[CharacteristicSummary, Mapping[Column, GroupSummary], Mapping[Column, float | None]]
 
 
-def by_state(label: str, counts: Sequence[StateCounts]) -> Row:
+def by_state(label: str, *counts: StateCounts) -> Row:
     """One row of a cross-table, summed over `counts`. An inconclusive or absent state is blank where nobody has it."""
     sums = {term: sum(getattr(part, state) for part in counts) for term, state in _STATES.items()}
     cells = {term: table.count(total if total or term in _GROUPS else None) for term, total in sums.items()}
-    return row(result=table.text(label), **cells, total=table.count(sum(sums.values())))
+    return row(result=label, **cells, total=table.count(sum(sums.values())))
 
 
 class ParticipantsSection(Section):
@@ -48,73 +48,58 @@ class ParticipantsSection(Section):
     @cached_property
     def arms(self) -> list[tuple[RowSetResults, Table]]:
         """What a flow diagram would hold from the index test down, for the tests that have none."""
-        others = [(row_set, row_set.tests[len(self.drawn) :]) for row_set in self.report.reported]
-        return [
-            (row_set, table.with_zeros(self.by_test(self._arms, tests)))
-            for row_set, tests in others
-            if tests and not self.report.results.readers
-        ]
+        row_sets = () if self.report.results.readers else self.report.reported
+        others = [(row_set, row_set.tests[len(self.drawn) :]) for row_set in row_sets]
+        return [(row_set, table.with_zeros(self.by_test(self._arms, tests))) for row_set, tests in others if tests]
 
     @property
     def most_different(self) -> CharacteristicSummary | None:
-        compared = (item for item in self._characteristics if item.standardised_difference is not None)
+        compared = (item for item in self._baseline.characteristics if item.standardised_difference is not None)
         return max(compared, key=lambda item: item.standardised_difference or 0, default=None)
 
     @property
     def between_cohorts(self) -> float | None:
         """The largest standardised difference of any held-out set from the development rows."""
-        found = (each for item in self._characteristics for each in item.set_differences if each is not None)
+        found = (each for item in self._baseline.characteristics for each in item.set_differences if each is not None)
         return max(found, default=None)
 
     def commonest(self, key: str) -> tuple[list[str], int, GroupSummary]:
         """The labels of a column under `stard` that most people have, how many have each, and the group described."""
-        item = self.stard_item(key)
-        assert item
+        item = self._baseline.stard[key]
         group = getattr(item, _GROUPS[STARD_COLUMNS[key][-1]])
         most = max(group.counts, default=0)
         return [label for label, count in zip(item.labels, group.counts, strict=True) if count == most], most, group
 
-    @cached_property
-    def exclusions(self) -> Table:
+    @table.of_section
+    def exclusions(self) -> Iterator[Row]:
         """Every reason for which someone was screened out or excluded, if a flow diagram has no room for all."""
-        assert self.people
-        is_needed = self.report.charts.omits_reasons([test for _, test in self.flows])
-        groups = (*self.people.screened_out, *self.people.exclusions) if is_needed else ()
-        rows = (
-            row(reason=table.text(each.reason), participants=table.count(each.count)) for each in groups if each.count
-        )
-        return self.tabulated(rows)
+        charts = self.report.charts
+        if charts.omits_reasons([test for _, test in self.flows]):
+            yield from (row(reason=reason, participants=table.count(count)) for reason, count in charts.reasons())
 
     @cached_property
     def baseline(self) -> Table:
-        def parts(item: CharacteristicSummary) -> _Described:
-            return item, _by_group(item, tuple(_GROUPS)), {Column("smd"): item.standardised_difference}
-
-        return self._described(list(map(parts, self._characteristics)))
+        items = [
+            (item, _by_group(item, tuple(_GROUPS)), {Column("smd"): item.standardised_difference})
+            for item in self._baseline.characteristics
+        ]
+        return self._described(items)
 
     @cached_property
     def baseline_by_set(self) -> Table:
         row_sets = self.report.row_sets
         columns = [Column(row_set.suffix, label=row_set.title) for row_set in row_sets]
-        compared = (
-            [Column(row_set.suffix, "smd", row_set.title) for row_set in row_sets[1:]]
-            if row_sets[2:]
-            else [Column("smd")]
-        )
-        return self._described(
-            [
-                (
-                    item,
-                    dict(zip(columns, item.by_set, strict=True)),
-                    dict(zip(compared, item.set_differences, strict=True)),
-                )
-                for item in self._characteristics
-                if item.by_set
-            ]
-        )
+        of_each_set = [Column(row_set.suffix, "smd", row_set.title) for row_set in row_sets[1:]]
+        compared = of_each_set if row_sets[2:] else [Column("smd")]
+        items = []
+        for item in self._baseline.characteristics:
+            if item.by_set:
+                summaries = dict(zip(columns, item.by_set, strict=True))
+                items.append((item, summaries, dict(zip(compared, item.set_differences, strict=True))))
+        return self._described(items)
 
     def stard_item(self, key: str) -> CharacteristicSummary | None:
-        return self.report.results.baseline.stard.get(key) if self.report.results.baseline else None
+        return self._baseline.stard.get(key)
 
     def stard_table(self, key: str) -> Table:
         item = self.stard_item(key)
@@ -122,7 +107,7 @@ class ParticipantsSection(Section):
 
     @property
     def has_lone_median(self) -> bool:
-        asked = zip(self._characteristics, self.study.characteristics, strict=False)
+        asked = zip(self._baseline.characteristics, self.study.characteristics, strict=False)
         return any("median" in entry.summary and self.lacks_quartiles(item) for item, entry in asked)
 
     def lacks_quartiles(self, item: CharacteristicSummary) -> bool:
@@ -134,11 +119,8 @@ class ParticipantsSection(Section):
         """The test with the most results missing or indeterminate, in all the rows, and their number."""
 
         def lacking(test: Evaluation) -> int:
-            return sum(
-                (part.counts.n_missing or 0) + (part.counts.n_indeterminate or 0)
-                for part in (test, test.validation)
-                if part
-            )
+            counts = (part.counts for part in (test, test.validation) if part)
+            return sum((each.n_missing or 0) + (each.n_indeterminate or 0) for each in counts)
 
         test = max(self.row_set.tests, key=lacking)
         return test, lacking(test)
@@ -147,58 +129,42 @@ class ParticipantsSection(Section):
     def unusable(self) -> Table:
         """In the standard report, only where the flow diagram and its table do not count them all by state."""
         first = self.row_set.tests[0]
-        is_needed = (
-            self.report.is_full
-            or self.study.validation
-            or self.report.results.readers
-            or (first.zones and first.counts.n_indeterminate)
-        )
+        is_crowded_out = first.zones and first.counts.n_indeterminate
+        is_needed = self.report.is_full or self.study.validation or self.report.results.readers or is_crowded_out
 
         def rows(test: Evaluation) -> list[Row]:
             flows = [part.counts.flow for part in (test, test.validation) if part and part.counts.flow]
             kinds = {kind: [getattr(flow, kind.lower()) for flow in flows] for kind in ("Missing", "Indeterminate")}
-            return [by_state(self.words[kind], parts) for kind, parts in kinds.items() if any(p.total for p in parts)]
+            return [by_state(self.words[kind], *parts) for kind, parts in kinds.items() if any(p.total for p in parts)]
 
-        return table.with_zeros(
-            table.by_test(self.words, [(test, rows(test)) for test in self.row_set.tests if is_needed])
-        )
+        return table.with_zeros(self.by_test(rows, self.row_set.tests if is_needed else ()))
 
     @cached_property
     def clusters(self) -> Table:
-        def rows(row_set: RowSetResults) -> list[Row]:
-            return [
-                row(test=table.text(test.label))
-                | row("observations", **table.head_counts(test))
-                | row("clusters", present=table.count(held.with_positive), absent=table.count(held.with_negative))
-                | row("clusters", total=table.count(held.count))
-                | row(design_effect=table.number(held.design_effect, "significant"))
-                for test in row_set.tests
-                if (held := test.design.clusters)
-            ]
+        def rows(row_set: RowSetResults) -> Iterator[Row]:
+            for test in row_set.tests:
+                if held := test.design.clusters:
+                    present, absent, total = map(table.count, (held.with_positive, held.with_negative, held.count))
+                    cells = row(test=test.label) | row("observations", **table.head_counts(test))
+                    cells |= row("clusters", present=present, absent=absent, total=total)
+                    yield cells | row(design_effect=table.number(held.design_effect, "significant"))
 
         return table.grouped(self.words, [(row_set.title, rows(row_set)) for row_set in self.report.row_sets])
 
     @property
-    def _characteristics(self) -> tuple[CharacteristicSummary, ...]:
-        return self.report.results.baseline.characteristics if self.report.results.baseline else ()
+    def _baseline(self) -> Baseline:
+        return self.report.results.baseline or Baseline((), {})
 
-    def _arms(self, test: Evaluation) -> list[Row]:
-        words, flow = self.words, test.counts.flow
-        assert flow
-        labelled = (
-            {arm_text(words, arm): arm.counts for arm in arms(test)[::-1]}
-            if test.zones
-            else {
-                words["Positive"]
-                + (f", {rule_text(test)}" if rule_text(test) and not test.primary.calls else ""): flow.positive,
-                words["Negative"]: flow.negative,
-            }
-        )
-        labelled |= {
-            words["Indeterminate"]: flow.indeterminate,
-            words["Missing"]: flow.missing,
-        }
-        return [by_state(label, [counts]) for label, counts in labelled.items() if counts.total]
+    def _arms(self, test: Evaluation) -> Iterator[Row]:
+        words = self.words
+        if flow := test.counts.flow:
+            if test.zones:
+                labelled = {arm_text(words, arm): arm.counts for arm in arms(test)[::-1]}
+            else:
+                rule = f", {rule_text(test)}" if rule_text(test) and not test.primary.calls else ""
+                labelled = {words["Positive"] + rule: flow.positive, words["Negative"]: flow.negative}
+            labelled |= {words["Indeterminate"]: flow.indeterminate, words["Missing"]: flow.missing}
+            yield from (by_state(label, counts) for label, counts in labelled.items() if counts.total)
 
     def _described(self, items: Sequence[_Described], named: bool = True) -> Table:
         """Without `named`, the caption names the one item."""
@@ -239,7 +205,7 @@ def _by_group(item: CharacteristicSummary, groups: Sequence[str]) -> dict[Column
 
 
 def _line(label: str, cells: Row) -> Row:
-    return row(characteristic=table.text(label)) | cells
+    return row(characteristic=label) | cells
 
 
 def _share(part: int, whole: int) -> Cell:
@@ -248,9 +214,8 @@ def _share(part: int, whole: int) -> Cell:
 
 def _quartiles(groups: Sequence[GroupSummary]) -> Iterator[Cell]:
     """With the same decimals throughout the row."""
-    texts = formatting.measurements(
-        x for each in groups for x in (each.median, each.lower_quartile, each.upper_quartile)
-    )
+    values = (value for each in groups for value in (each.median, each.lower_quartile, each.upper_quartile))
+    texts = formatting.measurements(values)
     for group, median, low, high in zip(groups, texts[::3], texts[1::3], texts[2::3], strict=True):
         if group.median is None:
             yield _too_few(group)

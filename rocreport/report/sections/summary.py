@@ -12,6 +12,7 @@ from rocreport.report.table import BLANK, EMPTY, Cell, Column, Row, Table, row
 from rocreport.results.comparisons import Comparison
 from rocreport.results.cutoffs import Cutoff
 from rocreport.results.evaluation import Evaluation
+from rocreport.results.participants import Flow
 from rocreport.results.study import SecondaryResults
 from rocreport.stats.estimate import Estimate
 from rocreport.study.model import Secondary
@@ -37,31 +38,24 @@ class SummarySection(Section):
     @property
     def secondary_findings(self) -> list[tuple[Secondary | None, list[SecondaryResults]]]:
         """Those of the main condition and unit together; then the first few others, each with its entry."""
-        analyses = [
-            pair for pair in zip(self.study.secondary, self.report.results.secondary, strict=True) if pair[1].tests
-        ]
+        asked = zip(self.study.secondary, self.report.results.secondary, strict=True)
+        analyses = [(entry, found) for entry, found in asked if found.tests]
         alike = [found for entry, found in analyses if not (entry.state or entry.per)]
         others = [(entry, [found]) for entry, found in analyses if entry.state or entry.per]
         return [(None, alike), *others[:_MOST_NAMED_SECONDARY]]
 
     def in_secondary(self, analyses: Sequence[SecondaryResults], measure: str) -> list[float]:
         """The first test's headline figure in these. Rates at a cut-off chosen from these rows would be too high."""
-        first = self.row_set.tests[0]
-        tests = (
-            test
-            for found in analyses
-            for each in found.tests
-            for test in each.reported
-            if each.name == first.name and (measure == "auc" or self.study.validation or not test.is_chosen)
-        )
-        return _values(tests, measure)
+        tests = (test for found in analyses for test in found.tests if test.name == self.row_set.tests[0].name)
+        reported = (rows for test in tests for rows in test.reported)
+        is_always_fair = measure == "auc" or self.study.validation
+        return _values((rows for rows in reported if is_always_fair or not rows.is_chosen), measure)
 
     @property
     def differently_tested(self) -> list[tuple[RowSetResults, Comparison]]:
         """The first few pairs whose figures stand side by side, and are of different people."""
-        return [(row_set, pair) for row_set in self.report.reported for pair in row_set.pairs if pair.shared][
-            :_MOST_VERDICTS
-        ]
+        pairs = [(row_set, pair) for row_set in self.report.reported for pair in row_set.pairs if pair.shared]
+        return pairs[:_MOST_VERDICTS]
 
     @property
     def leads_with_adjusted(self) -> bool:
@@ -75,8 +69,7 @@ class SummarySection(Section):
     @property
     def areas(self) -> list[float]:
         """The headline AUCs, where there is one set of rows to report."""
-        row_set, *others = self.report.reported
-        return [] if others else [test.headline.auc.value for test in row_set.tests if test.headline.auc]
+        return [] if self.report.reported[1:] else _values(self.shown, "auc")
 
     @property
     def chosen(self) -> Tests:
@@ -88,12 +81,8 @@ class SummarySection(Section):
 
     @property
     def has_uncorrected_choice(self) -> bool:
-        return self.row_set.is_reported and any(
-            test.headline.sensitivity and not test.headline_at(cutoff).allows_for("optimism") and not cutoff.calls
-            for test in self.chosen
-            for cutoff in test.primary_cutoffs
-            if cutoff.chosen
-        )
+        cutoffs = (cutoff for test in self.chosen if test.headline.sensitivity for cutoff in test.primary_cutoffs)
+        return self.row_set.is_reported and any(each.chosen and not (each.corrected or each.calls) for each in cutoffs)
 
     @property
     def with_indeterminate(self) -> RowSetResults | None:
@@ -132,69 +121,56 @@ class SummarySection(Section):
 
     def fit(
         self, title: str, byline: str, facts: Sequence[tuple[str, str]], answer: str, note: str, cautions: Sequence[str]
-    ) -> first_page.Fit:
+    ) -> first_page.PageFit:
         text = first_page.PageText(title, byline, facts, answer, note, cautions)
         chart = self._chart if self.can_draw else None
-        return first_page.fit(
-            self.study.report.paper,
-            text,
-            len(self.row_set.tests),
-            len(self.report.reported),
-            self.table,
-            chart,
-            self.cross,
-        )
+        tests, sets = len(self.row_set.tests), len(self.report.reported)
+        return first_page.fit(self.study.report.paper, text, tests, sets, self.table, chart, self.cross)
 
     def cross(self, tests: int) -> Table:
         """The 2×2 table of each binary test among the first, with its predictive values."""
         row_sets = () if self.report.results.readers else self.report.reported
         groups = [
-            (f"{test.label}, {row_set.title}" if row_sets[1:] else test.label, self._cross_rows(test))
+            (f"{test.label}, {row_set.title}" if row_sets[1:] else test.label, self._cross_rows(test, test.counts.flow))
             for row_set in row_sets
             for test in row_set.tests[:tests]
-            if test.kind == "binary"
+            if test.kind == "binary" and test.counts.flow
         ]
         named = [(label if self.shown[1:] else "", rows) for label, rows in groups]
         return table.with_blanks(table.grouped(self.words, named), EMPTY)
 
     def table(self, tests: int) -> Table:
         """Of the first tests. The figures to believe are in bold, and the counts stand under them."""
-        return table.with_blanks(self._table(tests), EMPTY)
-
-    def _table(self, tests: int) -> Table:
         row_sets = self.report.reported
         corrections = {test.headline_at(cutoff).correction for test in self.shown for cutoff in test.primary_cutoffs}
         has_rates = any(test.headline.sensitivity or test.headline.specificity for test in self.shown)
         shared = (corrections.pop() or "") if len(corrections) == 1 and has_rates else ""
         titles = [row_set.title if len(row_sets) > 1 else "" for row_set in row_sets]
         rows = [[list(self._rows(test, row_set, shared)) for test in row_set.tests[:tests]] for row_set in row_sets]
-        if not self.row_set.zoned:
-            by_set = [[only for (only,) in own] for own in rows]
-            if len(row_sets) == 1:
-                return self.tabulated(by_set[0])
-            by_test = (list(map(_of_set, titles, own)) for own in zip(*by_set, strict=True))
-            return table.grouped(self.words, zip((test.label for test in self.row_set.tests), by_test, strict=False))
-        groups = (
-            ("" if index else title, of_test)
-            for title, own in zip(titles, rows, strict=True)
-            for index, of_test in enumerate(own)
-        )
-        return replace(table.grouped(self.words, groups), labels_beside=True)
+        groups: list[tuple[str, Iterable[Row]]] = []
+        if self.row_set.zoned:
+            for title, in_set in zip(titles, rows, strict=True):
+                groups += [("" if index else title, of_test) for index, of_test in enumerate(in_set)]
+        elif len(row_sets) == 1:
+            groups.append(("", [only for (only,) in rows[0]]))
+        else:
+            for test, in_sets in zip(self.row_set.tests, zip(*rows, strict=True), strict=False):
+                groups.append((test.label, map(_of_set, titles, [only for (only,) in in_sets])))
+        filled = table.with_blanks(table.grouped(self.words, groups), EMPTY)
+        return replace(filled, labels_beside=bool(self.row_set.zoned))
 
     def _rows(self, test: Evaluation, row_set: RowSetResults, shared_correction: str) -> Iterator[Row]:
         """One row, or one for each zone."""
         words, auc = self.words, test.headline.auc
-        label = row(test=table.text(test.label))
+        label = row(test=test.label)
         area = table.estimate(auc, "share") if auc else BLANK
         start = label | row(auc=replace(area, strong=True))
         if self.study.matched_on and having(self.shown, "adjusted_auc"):
             adjusted = table.estimate(test.adjusted.adjusted_auc, "share", test.withheld.get("adjusted_auc"))
             start = label | row(adjusted_auc=replace(adjusted, strong=True), pooled_auc=area)
 
-        def rates(cutoff: Cutoff, *names: str) -> Row:
-            return {
-                Column(name, shared_correction): self._rate(test, cutoff, name, shared_correction) for name in names
-            }
+        def rate(cutoff: Cutoff, name: str) -> Row:
+            return {Column(name, shared_correction): self._rate(test, cutoff, name, shared_correction)}
 
         def result(text: str, cutoff: Cutoff | None = None) -> Row:
             return row(result=Cell(text, detail=self._origin(cutoff, row_set) if cutoff else "", number=False))
@@ -203,35 +179,25 @@ class SummarySection(Section):
             rule = row(rule=Cell(rule_text(test), detail=self._origin(test.primary, row_set)))
             if self.row_set.zoned:
                 rule = result(arm_text(words, arms(test)[1]), test.primary) | row(share=BLANK)
-            yield start | rule | rates(test.primary, "sensitivity", "specificity")
+            yield start | rule | rate(test.primary, "sensitivity") | rate(test.primary, "specificity")
             return
         (rule_out, rule_in), (out, grey, inside) = test.primary_cutoffs, (arm_text(words, arm) for arm in arms(test))
         shares = [row(share=self._share(zone.share)) for zone in vars(test.zones).values()]
-        first = start | result(out, rule_out) | shares[0] | rates(rule_out, "sensitivity")
+        first = start | result(out, rule_out) | shares[0] | rate(rule_out, "sensitivity")
         yield first | {Column("specificity", shared_correction): BLANK} | self._predictive(rule_out, "npv", row_set)
         yield label | result(grey) | shares[1]
-        yield (
-            label
-            | result(inside, rule_in)
-            | shares[2]
-            | rates(rule_in, "specificity")
-            | self._predictive(rule_in, "ppv", row_set)
-        )
+        last = label | result(inside, rule_in) | shares[2] | rate(rule_in, "specificity")
+        yield last | self._predictive(rule_in, "ppv", row_set)
 
-    def _cross_rows(self, test: Evaluation) -> list[Row]:
-        assert test.counts.flow
-        counts = {name: getattr(test.counts.flow, name.lower()) for name in ("Positive", "Negative")}
-        total = by_state(self.words["Total"], list(counts.values()))
-        rows = []
-        for (name, arm), value in zip(counts.items(), ("ppv", "npv"), strict=True):
-            cells = by_state(self.words[name], [arm])
-            cells |= {
-                column: table.count(0) for column, cell in cells.items() if cell.blank and not total[column].blank
-            }
-            if estimate := getattr(test.primary, value):
+    def _cross_rows(self, test: Evaluation, flow: Flow) -> Iterator[Row]:
+        total, zero = by_state(self.words["Total"], flow.positive, flow.negative), table.count(0)
+        for term, arm in (("Positive", flow.positive), ("Negative", flow.negative)):
+            cells = by_state(self.words[term], arm)
+            cells |= {column: zero for column, cell in cells.items() if cell.blank and not total[column].blank}
+            if estimate := test.primary.ppv if term == "Positive" else test.primary.npv:
                 cells |= row(predictive_value=replace(table.estimate(estimate, "percent"), strong=True))
-            rows.append(cells)
-        return [*rows, total]
+            yield cells
+        yield total
 
     def _origin(self, cutoff: Cutoff, row_set: RowSetResults) -> str:
         if cutoff.prespecified:
@@ -284,6 +250,4 @@ def _values(tests: Iterable[Evaluation], measure: str) -> list[float]:
 
 def _of_set(title: str, cells: Row) -> Row:
     """Headed by a validation set, in place of the test."""
-    return row(validation_set=table.text(title)) | {
-        column: cell for column, cell in cells.items() if column.term != "test"
-    }
+    return row(validation_set=title) | {column: cell for column, cell in cells.items() if column.term != "test"}

@@ -20,11 +20,12 @@ from PIL import Image
 from pypdf import PdfReader
 
 from rocreport.errors import InputError
-from rocreport.report.document import Document, NumberedFigure
+from rocreport.report.document import Document
 from rocreport.report.figures import catalogue, style
 from rocreport.report.figures.export import cut_fonts, figure_files, to_file
-from rocreport.report.figures.render import to_figure, to_png, to_svg
+from rocreport.report.figures.render import to_figure, to_raster, to_svg
 from rocreport.report.fonts import builtin_fonts, font_set
+from rocreport.report.numbering import NumberedFigure
 from rocreport.study.model import FigureFiles
 from tests.report.figures.drawing import figure_of, printed
 from tests.report.figures.gallery import AWKWARD, charts, charts_of, study
@@ -117,7 +118,7 @@ def test_joined_scripts_become_outlines_in_the_svg():
 
 def test_cut_fonts_still_join_arabic():
     chart = words("اختبار الدم")
-    whole, cut = (darkness(to_png(chart, fonts, 300)) for fonts in (FONTS, FONTS.cut_to(chart.text)))
+    whole, cut = (darkness(to_raster(chart, fonts, 300)) for fonts in (FONTS, FONTS.cut_to(chart.text)))
     assert np.abs(whole - cut).sum() < 0.05 * whole.sum()
 
 
@@ -175,7 +176,7 @@ def test_a_picture_is_freed_without_the_garbage_collector(overlay):
     gc.collect()
     gc.disable()
     try:
-        to_png(overlay, FONTS, 72)
+        to_raster(overlay, FONTS, 72)
         assert not [one for one in gc.get_objects() if type(one).__name__ == "RendererAgg"]
     finally:
         gc.enable()
@@ -217,7 +218,7 @@ def test_a_users_font_draws_what_the_others_lack(outlines):
     with pytest.raises(InputError, match="U\\+4E2D"):
         to_svg(words("a中b"), FONTS, "one")
     fonts = font_set({"bar": bar_font("中", cff=outlines == "cff")})
-    columns = (darkness(to_png(words("a中b"), fonts, 720)) > 128).sum(axis=0)
+    columns = (darkness(to_raster(words("a中b"), fonts, 720)) > 128).sum(axis=0)
     assert (columns >= 52).sum() == pytest.approx(0.8 * 75, abs=12)  # a bar of 0.8 by 0.7 em, and the stem of the b
     assert all(to_file(words("a中b"), fonts.cut_to("a中b"), kind, 40, 72) for kind in KINDS)
 

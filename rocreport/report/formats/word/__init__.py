@@ -7,8 +7,6 @@ from rocreport.report.formats.reading import is_text, parse, plain_text
 from rocreport.report.formats.word.blocks import BlockWriter, Context
 from rocreport.report.formats.word.package import Package
 
-__all__ = ["to_docx"]
-
 _LIMIT = r"[−<>]?(?:∞|\d[\d.,]*)%?"
 # Two limits at the start of a bracket, with any "95% CI" before them.
 _INTERVAL = re.compile(rf"\((?:[\d.]+%\s\w+ )?{_LIMIT} to {_LIMIT}")

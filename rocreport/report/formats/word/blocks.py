@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import TypeGuard
 
 from bs4 import Tag
 from bs4.element import PageElement
@@ -50,9 +51,8 @@ class BlockWriter:
         self._inline.bookmark(parent)
         for are_blocks, nodes in groupby(parent.children, _is_block):
             if are_blocks:
-                for node in nodes:
-                    assert isinstance(node, Tag)
-                    self._block(node, context)
+                for tag in filter(_is_block, nodes):
+                    self._block(tag, context)
             else:
                 self._paragraph(nodes, context)
 
@@ -131,7 +131,7 @@ class BlockWriter:
         self._bullet_due = 0
 
 
-def _is_block(node: PageElement) -> bool:
+def _is_block(node: PageElement) -> TypeGuard[Tag]:
     return isinstance(node, Tag) and node.name not in INLINE
 
 

@@ -10,10 +10,11 @@ from docx.oxml import parse_xml
 from docx.shared import Mm
 from docx.text.paragraph import Paragraph
 
-from rocreport.report.document import Document, NumberedFigure
+from rocreport.report.document import Document
 from rocreport.report.figures.chart import COLUMN_MM
-from rocreport.report.figures.render import to_png
+from rocreport.report.figures.render import to_raster
 from rocreport.report.formats.word.wordml import add_element, add_field
+from rocreport.report.numbering import NumberedFigure
 
 _PAPER_MM = {"A4": (210.0, 297.0), "letter": (215.9, 279.4)}
 _PICTURE_DPI = 300
@@ -44,7 +45,7 @@ class Package:
         return self._word.part.relate_to(url, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
 
     def add_picture(self, paragraph: Paragraph, figure: NumberedFigure, alt: str) -> None:
-        png = BytesIO(to_png(figure.chart, self.document.fonts, _PICTURE_DPI))
+        png = BytesIO(to_raster(figure.chart, self.document.fonts, _PICTURE_DPI))
         inline = paragraph.add_run().add_picture(png, Mm(figure.chart.width_mm))._inline
         inline.attrib.update(dict.fromkeys(("distT", "distB", "distL", "distR"), "0"))
         inline.docPr.attrib.update({"name": f"Figure {figure.number}", "descr": alt})

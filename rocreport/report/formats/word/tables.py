@@ -10,10 +10,11 @@ from docx.oxml.ns import qn
 from docx.shared import Mm
 from docx.table import Table, _Cell
 
+from rocreport.report.figures.text import width_mm
 from rocreport.report.formats.reading import Grid, HtmlCell, grid_of, plain_text
 from rocreport.report.formats.word.inline import InlineWriter
 from rocreport.report.formats.word.wordml import RunFormat, add_element, add_paragraph
-from rocreport.report.measure import share_out, width_mm
+from rocreport.report.table_layout import share_out
 
 _TEXT_PT = 8.5 * 1.04  # text is measured in Source Sans, and Calibri's digits and spaces are wider
 _PADDING_MM = 2.6

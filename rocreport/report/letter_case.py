@@ -13,13 +13,10 @@ _COMMON_ENDINGS = (
     "scopic", "scopy", "sion", "tion", "uria",
 )  # fmt: skip
 # A test whose name ends in one of these is "the" test.
-_COUNTABLE = frozenset(
-    (
-        "algorithm", "assay", "biomarker", "classifier", "count", "grade", "index", "kit", "marker", "method", "model",
-        "panel", "program", "questionnaire", "rate", "rating",
-        "ratio", "rule", "scale", "score", "strip", "test", "tool",
-    )
-)  # fmt: skip
+_COUNTABLE = {
+    "algorithm", "assay", "biomarker", "classifier", "count", "grade", "index", "kit", "marker", "method", "model",
+    "panel", "program", "questionnaire", "rate", "rating", "ratio", "rule", "scale", "score", "strip", "test", "tool",
+}  # fmt: skip
 # So is "number of lesions", or "rise in one hour".
 _COUNTABLE_FIRST, _AFTER_A_NOUN = _COUNTABLE | {"change", "fall", "number", "rise"}, (["of"], ["in"], ["alone"])
 _FIRST_WORD = re.compile(r"[A-Za-z][a-z]*(?=$|[\s,/-])")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rocreport.report.labels import lowered, mid_sentence, raised
+from rocreport.report.letter_case import lowered, mid_sentence, raised
 
 NAMES = (
     "PDAC", "HbA1c", "eGFR", "p53", "hs-cTnT", "C-reactive protein", "D-Dimer", "Crohn’s disease", "Lyme disease",
