@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rocreport.analyses.comparisons.held_out import unpaired_difference
 from rocreport.stats.auc.subgroup_areas import Component, welch_james_p
 from tests.analyses.test_models import panel_of, simulated
 from tests.analyses.test_paired import ends, wdbc
 from tests.support import STUDIES
-from tests.validation.coverage.areas import INTERVALS
 from tests.validation.coverage.product import study_of, subjects_of
 
 
@@ -28,7 +28,7 @@ def test_small_unpaired_sets_have_procs_statistic_on_fewer_degrees_of_freedom():
         subjects_of(study_of(), (rows["diagnosis"] == "M").to_numpy(), [rows["mean texture"].to_numpy()])[0].area
         for rows in (data[::12], data[5::12])
     )
-    difference, p = INTERVALS.unpaired_area_difference(*sets)
+    difference, p = unpaired_difference(*sets, study_of().analysis)
     # pROC 1.18.0: roc.test(paired = FALSE), which gives each set its size less 1 as degrees of freedom.
     assert difference.value / difference.se == pytest.approx(1.1655999632)
     assert 0 < p - 0.2467948428 < 0.001

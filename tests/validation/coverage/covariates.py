@@ -40,7 +40,7 @@ def adjusted(shape, gap, shift, sizes, rng):
     (prepared,) = prepared_in(study, cohort)
     found, truth = adjusted_curve(prepared), ndtr(gap / 2**0.5)
     name = f"Adjusted AUC, {shape}" if shape in BROKEN else "Adjusted AUC"
-    yield interval(name, truth, limits_of(found.adjusted_auc), limits_of(found.auc))
+    yield interval(name, truth, limits_of(found.adjusted_auc), limits_of(prepared.area.chosen))
     if found.adjusted_auc:
         yield error(name, truth, found.adjusted_auc.value)
 

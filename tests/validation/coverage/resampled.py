@@ -113,7 +113,7 @@ def cutoff_trials(truth, subject, resampled):
 def _ratio_trials(truth, cutoff):
     """A predictive value at a stated prevalence holds the truth just when its likelihood ratio does."""
     se, sp, fair = truth.sensitivity(cutoff.value), truth.specificity(cutoff.value), cutoff.corrected
-    ratios = believed_ratios(Headline(None, fair.sensitivity, fair.specificity, cutoff, "optimism"))
+    ratios = believed_ratios(Headline(None, fair.sensitivity, fair.specificity, cutoff, None, True, {}))
     truths = {"PPV": (se, 1 - sp, cutoff.lr_positive), "NPV": (1 - se, sp, cutoff.lr_negative)}
     for (name, (cases, controls, apparent)), ratio in zip(truths.items(), ratios, strict=True):
         limits = (limits_of(post_test(each, 0.5)) for each in (ratio, apparent))
