@@ -20,15 +20,11 @@ from rocreport.report.figures.render import drawn, to_svg
 from rocreport.report.figures.subplots import PanelChart, Subplot
 from rocreport.report.fonts import builtin_fonts
 from rocreport.report.sandbox import builtin_templates
-from tests.report.figures.drawing import figure_of, flaws, printed, sentence
+from tests.report.figures.drawing import drawing_of, figure_of, flaws, printed, sentence
 from tests.report.figures.gallery import AWKWARD, COSTS, LONG, STUDIES, charts, charts_of, markers, simulate, study
 
 EXAMPLES = ("showcase", "comparison", "clustered", "fda_agreement", "hanley_mcneil", "risk_factor_curve")
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=100)
-
-
-def size_mm(figure):
-    return figure.get_size_inches() * 25.4
 
 
 def test_the_check_finds_text_that_strays_collides_or_is_small():
@@ -43,11 +39,11 @@ def test_nothing_leaves_a_figure_or_overlaps(name):
     for kind, chart in charts(study(name)).items():
         if name == "thirty" and not kind.endswith(("-0", "overlay", "comparisons")):
             continue
-        width, height = size_mm(figure := figure_of(chart))
+        width, height, _, found = drawing_of(chart)
         assert width == pytest.approx(chart.width_mm) and width <= 170.001 and height <= 215, kind
         assert height == pytest.approx(getattr(chart, "height_mm", height)), kind
-        assert flaws(figure) == [], kind
-        assert flaws(figure_of(chart.within(85))) == [], f"{kind} in one column"
+        assert found == [], kind
+        assert drawing_of(chart.within(85)).flaws == [], f"{kind} in one column"
 
 
 @pytest.mark.parametrize("count", [1, 4])
@@ -57,12 +53,13 @@ def test_labels_of_500_characters_stay_on_the_page(count):
     found.pop("comparisons", None)
     found |= dict(enumerate(map(make.comparison_forest, make.comparison_groups(results.comparisons, 15))))
     for kind, chart in found.items():
-        assert size_mm(figure := figure_of(chart))[1] <= 215 and flaws(figure) == [], kind
+        drawing = drawing_of(chart)
+        assert drawing.height_mm <= 215 and drawing.flaws == [], kind
 
 
 def test_a_narrow_figure_keeps_the_size_of_its_type():
     for kind, chart in charts(study("three")).items():
-        assert size_mm(figure_of(chart.within(85)))[0] <= 85.001, kind
+        assert drawing_of(chart.within(85)).width_mm <= 85.001, kind
 
 
 def test_labels_appear_as_typed():
@@ -164,7 +161,8 @@ def test_many_subgroup_levels_run_on_to_another_chart():
     assert len(pages) == 2
     assert re.findall(r"Site \d+", " ".join(map(sentence, pages))) == [one.name for one in levels]
     for page in pages:
-        assert size_mm(figure := figure_of(page))[1] < 200 and not flaws(figure) and "site" in sentence(page)
+        drawing = drawing_of(page)
+        assert drawing.height_mm < 200 and not drawing.flaws and "site" in sentence(page)
 
 
 def test_a_chart_does_not_grow_with_the_data():
@@ -203,4 +201,4 @@ def test_odd_results_still_draw(kind, cutoffs):
 
     tests = [{"column": name, "direction": "lower" if name == "z" else "higher", "cutoffs": cutoffs} for name in "xyz"]
     for name, chart in charts(simulate(columns, tests, rows=45, prevalence=0.001, **COSTS)).items():
-        assert flaws(figure_of(chart)) == [], name
+        assert drawing_of(chart).flaws == [], name

@@ -25,6 +25,12 @@ from tests.validation.coverage.tally import Run, Setting, interval, run
 NEARLY_PERFECT = population("equal spread", 0.98)
 
 
+@pytest.fixture
+def rough_ratios(monkeypatch):
+    """For tests that do not look at the ratios between two tests, whose simulated limits would take most of the time."""
+    monkeypatch.setattr("rocreport.stats.counts.contingency._DRAWS", 100)
+
+
 def totals(draw, samples=None):
     found = Run(Setting("slice", draw, samples))
     found.add_batch(seed=1, share=1)
@@ -65,7 +71,7 @@ def test_an_auc_near_one():
     assert_keeps_promise(totals(partial(areas.single, NEARLY_PERFECT, states(10, 10)), 1000)["AUC"], 0.3, 0.7)
 
 
-def test_a_difference_between_aucs_from_ten_cases():
+def test_a_difference_between_aucs_from_ten_cases(rough_ratios):
     truths = [population("exponential", auc) for auc in (0.98, 0.9)]
     found = totals(partial(areas.paired, truths, 0.8, states(10, 100)), 400)
     assert_keeps_promise(found["Difference in AUC"], 0.35, 0.88)
@@ -130,7 +136,7 @@ def test_a_covariate_of_the_state():
     assert_keeps_promise(found["Adjusted AUC"], widest=0.3, usual_below=0.5)
 
 
-def test_small_subgroups_are_seldom_found_to_differ():
+def test_small_subgroups_are_seldom_found_to_differ(rough_ratios):
     found = totals(partial(nulls.independent, population("cases twice as spread", 0.8), states(10, 100)), 150)
     assert found["AUCs of subgroups"][0].means[0] > 0.92
 
