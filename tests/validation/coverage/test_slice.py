@@ -27,7 +27,7 @@ NEARLY_PERFECT = population("equal spread", 0.98)
 
 @pytest.fixture
 def rough_ratios(monkeypatch):
-    """For tests that do not look at the ratios between two tests, whose simulated limits would take most of the time."""
+    """For slices that do not read the ratios between two tests, whose simulated limits take most of the time."""
     monkeypatch.setattr("rocreport.stats.counts.contingency._DRAWS", 100)
 
 
