@@ -4,12 +4,13 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 import zipfile
+from contextlib import suppress
 from functools import cache
 from xml.etree import ElementTree
 
 import pytest
+from filelock import FileLock, Timeout
 
 from rocreport.studies import DIRECTORY
 
@@ -32,27 +33,38 @@ def build(study, output, formats="all"):
     return subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", timeout=300, check=False)
 
 
-def built_once(study, tmp_path_factory):
-    """The study's output folder, in every format. The first test to ask builds it, for all of pytest's workers."""
+def built_once(study, tmp_path_factory, meanwhile=()):
+    """The study's output folder, in every format. The first test to ask builds it, for all of pytest's workers.
+
+    A worker that would have to wait for another's build takes on the studies of `meanwhile`.
+    """
     base = tmp_path_factory.getbasetemp()
-    root = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / f"built-{study.stem}"
+    root = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "built"
+    root.mkdir(exist_ok=True)
     try:
-        root.mkdir()
-    except FileExistsError:
-        deadline = time.monotonic() + 300
-        while not (root / "finished").exists() and time.monotonic() < deadline:
-            time.sleep(0.1)
-    else:
-        done = build(study, root)
-        (root / "failure").write_text(f"Exit {done.returncode}: {done.stderr}" if done.returncode else "", "utf-8")
-        (root / "finished").touch()
-    if failure := (root / "failure").read_text("utf-8"):
+        failure = _failure_of(study, root, timeout=0)
+    except Timeout:
+        for other in meanwhile:
+            with suppress(Timeout):
+                _failure_of(other, root, timeout=0)
+        failure = _failure_of(study, root, timeout=300)
+    if failure:
         pytest.fail(failure)
-    return root / study.stem
+    return root / study.stem / study.stem
+
+
+def _failure_of(study, root, timeout):
+    """Builds the study unless that has been tried, and gives the command's message if it failed."""
+    record = root / f"{study.stem}.txt"
+    with FileLock(record.with_suffix(".lock"), timeout):
+        if not record.exists():
+            done = build(study, root / study.stem)
+            record.write_text(f"Exit {done.returncode}: {done.stderr}" if done.returncode else "", "utf-8")
+    return record.read_text("utf-8")
 
 
 def built_example(stem, tmp_path_factory):
-    return built_once(DIRECTORY / f"{stem}.yaml", tmp_path_factory)
+    return built_once(DIRECTORY / f"{stem}.yaml", tmp_path_factory, meanwhile=DIRECTORY.glob("*.yaml"))
 
 
 def verapdf_verdicts(*arguments):
