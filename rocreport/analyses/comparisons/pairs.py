@@ -10,17 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from rocreport.analyses.comparisons.omnibus import omnibus_of
 from rocreport.analyses.curve.fixed_rates import compared_at_fixed_rates
 from rocreport.analyses.panel.scorer import Panel
 from rocreport.core.estimator import Output
 from rocreport.core.evaluate import evaluate
-from rocreport.core.pairs import Pair, compare_pair
+from rocreport.core.pairs import Pair, compare_pair, covariance_of_differences, in_rows, reason_against_area_test
 from rocreport.core.prepared import PreparedTest
 from rocreport.data.cohort import Status, Truth
 from rocreport.results import split_withheld
 from rocreport.results.comparisons import Comparison, LikelihoodRatio, Omnibus, SharedFigures
 from rocreport.stats.auc import differences
+from rocreport.stats.distributions import chi_squared_p
 from rocreport.stats.estimate import Reason
 
 # With more tests than this, the report shows only the first against each of the others.
@@ -44,8 +44,9 @@ def compare(tests: Sequence[PreparedTest]) -> tuple[tuple[Comparison, ...], Omni
         as_errors = Pair(with_errors(pair.first), with_errors(pair.second)) if pair.shown else pair
         judges = {"auc": named is not None or first == leader, "rates": named is not None or first == 0}
         found.append(_with_verdicts(_comparison(pair, as_errors), pair, **judges))
-    adjusted = _holm(dict(enumerate(found))) | _holm({index: each for index, each in enumerate(found) if each.shown})
-    return tuple(replace(each, p_adjusted=adjusted.get(index)) for index, each in enumerate(found)), omnibus_of(tests)
+    everything = dict(enumerate(found))
+    adjusted = _holm(everything) | _holm({index: each for index, each in everything.items() if each.shown})
+    return tuple(replace(each, p_adjusted=adjusted.get(index)) for index, each in everything.items()), _omnibus(tests)
 
 
 def _holm(pairs: Mapping[int, Comparison]) -> dict[int, float]:
@@ -55,6 +56,9 @@ def _holm(pairs: Mapping[int, Comparison]) -> dict[int, float]:
 
 def _comparison(pair: Pair, as_errors: Pair) -> Comparison:
     """`as_errors` is the same pair, unless either test has indeterminate results."""
+    intention_to_diagnose = None
+    if as_errors != pair:
+        intention_to_diagnose = _with(compare_pair(as_errors), **compared_at_fixed_rates(as_errors))
     return _with(
         compare_pair(pair, with_ratios=pair.shown and pair.first.offers(Output.PAIRED_RATIOS)),
         shown=pair.shown,
@@ -62,9 +66,7 @@ def _comparison(pair: Pair, as_errors: Pair) -> Comparison:
         **pair.first.estimator.pair_findings(pair),
         likelihood_ratio=_likelihood_ratio(pair.first, pair.second) or _likelihood_ratio(pair.second, pair.first),
         shared=_shared_figures(pair) if pair.shown else (),
-        intention_to_diagnose=None
-        if as_errors == pair
-        else _with(compare_pair(as_errors), **compared_at_fixed_rates(as_errors)),
+        intention_to_diagnose=intention_to_diagnose,
     )
 
 
@@ -134,3 +136,36 @@ def _with(pair: Comparison, **outcomes: Any) -> Comparison:
     fields = split_withheld(**outcomes)
     fields["withheld"] = {**pair.withheld, **fields["withheld"]}
     return replace(pair, **fields)
+
+
+def _omnibus(everyone: Sequence[PreparedTest]) -> Omnibus | None:
+    """Whether the AUCs of three or more tests differ, in those who have every result."""
+    tests = [test for test in everyone if test.test.kind != "binary"]
+    if len(tests) < 3 or not tests[0].offers(Output.OMNIBUS):
+        return None
+    shared = np.logical_and.reduce([test.rows.analysable for test in tests])
+    tests, n = in_rows(tests, shared), int(tests[0].rows.count[shared].sum())
+    against = reason_against_area_test(tests)
+    if against or not tests[0].estimator.has_curve:
+        return Omnibus(n, None, None, None, against or Reason.UNDEFINED)
+    covariance = covariance_of_differences(tests, any(Pair(*two).are_alike for two in combinations(tests, 2)))
+    if covariance is None:
+        return Omnibus(n, None, None, None, Reason.TOO_FEW)
+    first, *others = (test.area for test in tests if test.area)
+    contrasts = np.array([first.value - area.value for area in others])
+    statistic, df = differences.wald_chi_squared(contrasts, covariance.matrix)
+    if not df or (covariance.df is not None and covariance.df < df):
+        return Omnibus(n, None, None, None, Reason.TOO_FEW if df else Reason.NO_VARIANCE)
+    plain_p = differences.hotelling_p(statistic, df, covariance.df) if covariance.df else chi_squared_p(statistic, df)
+    # The chi-square test rejects too often with few participants, or with many tests for their number.
+    is_large = covariance.df is None and min(first.sizes) >= differences.LARGE_GROUP * max(df - 1, 1)
+    if is_large or tests[0].study.analysis.auc_interval == "delong":
+        return Omnibus(n, statistic, df, plain_p, covariance_df=covariance.df, delong_p=plain_p)
+    if covariance.df is not None:
+        # As for two AUCs, clusters that happen to agree must not give more precision than independent rows would.
+        statistic = min(statistic, differences.wald_chi_squared(contrasts, covariance.independent)[0])
+    covariance_df = covariance.df or differences.variance_df(covariance, *first.sizes)
+    if covariance_df < df - 1e-9:
+        return Omnibus(n, None, None, None, Reason.TOO_FEW)
+    p = differences.hotelling_p(statistic, df, covariance_df)
+    return Omnibus(n, statistic, df, p, covariance_df=covariance_df, delong_p=plain_p)

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from rocreport.core.estimator import Output
-from rocreport.core.lines import roc_line
 from rocreport.core.prepared import PreparedTest
 from rocreport.core.rows import count_people
 from rocreport.data.cohort import Categories
 from rocreport.results.curves import Adjusted, Adjustment
+from rocreport.results.plot_data import roc_line
 from rocreport.stats.arrays import Floats, Mask
 from rocreport.stats.auc.limits import logit_interval
 from rocreport.stats.estimate import Estimate, Method, Reason
@@ -33,9 +33,8 @@ def adjusted_curve(prepared: PreparedTest) -> Adjusted:
     if prepared.scale.censored:
         return Adjusted.withholding(Reason.CENSORED, "adjusted_auc")
     if not (prepared.estimator.has_curve and prepared.is_continuous):
-        return Adjusted.withholding(
-            Reason.FEW_VALUES if prepared.estimator.has_curve else Reason.TOO_FEW, "adjusted_auc"
-        )
+        reason = Reason.FEW_VALUES if prepared.estimator.has_curve else Reason.TOO_FEW
+        return Adjusted.withholding(reason, "adjusted_auc")
     columns = [
         (np.where(column.codes < 0, np.nan, column.codes), True)
         if isinstance(column, Categories)
