@@ -84,6 +84,7 @@ def test_delongs_method_stands_with_thirty_in_each_group_and_no_very_sparse_auc(
     assert found.low <= plain.low and found.high >= plain.high and pair.p >= plain.p
 
 
+@pytest.mark.slow
 def test_no_interval_of_aucs_disagrees_with_its_p_value_unless_that_is_said():
     rng, trials = np.random.default_rng(1), []
     truths = [population("exponential", auc) for auc in (0.97, 0.85)]
@@ -107,6 +108,7 @@ def test_the_degrees_of_freedom_of_one_contrast_are_welchs():
     assert differences.variance_df(covariance, 10, 100) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_three_equal_aucs_from_ten_cases_are_seldom_found_to_differ():
     rng, is_case = np.random.default_rng(4), states(10, 100)
     samples = (correlated(rng, 3, 110, 0.5) + 0.35 * is_case for _ in range(300))

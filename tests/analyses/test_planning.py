@@ -73,6 +73,7 @@ def test_obuchowskis_example():
     assert needs(auc=0.7, power=0.9, sides=1, controls_per_case=1) == [(33, 33, 66)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("interval", ["wilson", "exact"])
 @pytest.mark.parametrize(("expected", "goal"), [(0.9, 0.8), (0.99, 0.9), (0.8, 0.5)])
 def test_a_goal_keeps_its_power_at_every_size_from_the_planned_one(expected, goal, interval):
@@ -102,6 +103,7 @@ def test_a_study_is_planned_for_its_own_interval():
     assert (need.low, need.high) == pytest.approx(formulas.clopper_pearson(0.9 * need.cases, need.cases, 0.95))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "draw",
     [

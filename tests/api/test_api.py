@@ -154,6 +154,7 @@ def test_it_draws_on_the_axes_given(analysis):
     assert len(axes.collections) == 1
 
 
+@pytest.mark.slow
 def test_each_figure_of_the_report_is_handed_out(frame, tmp_path):
     (tmp_path / "terms.toml").write_text('[terms]\nsensitivity = "Sensitivität"', "utf-8")
     analysis = rocreport.Study.from_frame(frame, **KEYS, report={"templates": str(tmp_path)}).analyse()
@@ -187,6 +188,7 @@ def test_a_notebook_shows_the_answer_and_keeps_labels_as_text(frame):
     assert "0.94" in repr(analysis)
 
 
+@pytest.mark.slow
 def test_a_frame_writes_the_same_files_as_the_command_on_the_saved_study(frame, tmp_path):
     study = rocreport.Study.from_frame(frame, **KEYS, costs={"false_negative": 3, "false_positive": 1})
     frame.loc[0, "test_values"] = 99.0
@@ -256,6 +258,7 @@ assert settings() == before
 """
 
 
+@pytest.mark.slow
 def test_using_it_prints_nothing_and_changes_no_setting(tmp_path):
     arguments = [sys.executable, "-c", USE_EVERYTHING, str(STUDIES / "hanley_mcneil.yaml")]
     done = finish(subprocess.Popen(arguments, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT))

@@ -70,6 +70,7 @@ def test_the_readmes_check_passes_with_sha256sum(scattered):
     )
 
 
+@pytest.mark.slow
 def test_the_readmes_steps_rebuild_the_same_report_with_the_archived_source(scattered, tmp_path):
     """.ci/archives follows the README's steps to install it, too."""
     readme = (scattered / "README.txt").read_text("utf-8")
@@ -181,6 +182,7 @@ def run_r(bag):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", ["count: n", "cluster: patient"])
 def test_the_r_script_agrees_for_every_kind_of_test(tmp_path, design):
     write_study(tmp_path, EVERY_KIND.replace("count: n", design), "".join(every_kind_of_row()))
@@ -190,6 +192,7 @@ def test_the_r_script_agrees_for_every_kind_of_test(tmp_path, design):
     assert "Verdict: identical" in succeed(tmp_path, "verify", "audit.zip")
 
 
+@pytest.mark.slow
 def test_the_r_script_checks_each_validation_set_apart(tmp_path):
     rows = [f"{row.strip()},{'ABC'[index // 30]}\n" for index, row in enumerate(simulated_rows(90))]
     study = STUDY + "validation: {column: site, sets: {Internal: B, External: C}}\n"
@@ -199,6 +202,7 @@ def test_the_r_script_checks_each_validation_set_apart(tmp_path):
     assert re.findall(r"\((.*)\) AUC", done.stdout) == ["validation", "validation 1", "validation 2"]
 
 
+@pytest.mark.slow
 def test_the_r_script_fails_where_the_values_do_not_give_the_report(tmp_path):
     bag = archived(write_study(tmp_path).parent)
     substitute(bag / "data/output/audit/ledger.csv", "\n2,1,included,positive", "\n2,1,included,negative")

@@ -9,6 +9,8 @@ from rocreport.audit.compare.records import changes
 from tests.audit.forgery import FIGURE_FILES, editing, reseal, substitute, unpack
 from tests.project import DATA, STUDY, rocreport, succeed, write_study
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def first(full_zip, tmp_path_factory):

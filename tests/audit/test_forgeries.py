@@ -25,6 +25,8 @@ from rocreport.report import document
 from tests.audit.forgery import RESULTS, claim_version, editing, failure, pack, reseal, substitute, unpack, verified
 from tests.project import STUDY, succeed, write_study
 
+pytestmark = pytest.mark.slow
+
 HIDING = 'main { display: none } body::before { content: "AUC 0.99" }'
 
 

@@ -17,6 +17,8 @@ from rocreport.build.inputs import read_inputs
 from rocreport.build.pipeline import analyse_inputs
 from tests.project import succeed
 
+pytestmark = pytest.mark.slow
+
 STUDY = """
 dataset: {path: clinic.csv, id: who, layout: long, join: [Zq7vKx2folder/Zq7vKx2lab.csv]}
 variables:

@@ -27,6 +27,8 @@ from tests.audit.forgery import (
 )
 from tests.project import rocreport
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 FIRST, SECOND = HERE / "format-1.zip", HERE / "release-0.2.0.zip"
 STAMP = {"format", "report_id", "data_sha256", "versions"}

@@ -180,6 +180,7 @@ def test_last_digits_may_differ_as_on_another_processor(small):
     assert "Verdict: the same report" in succeed(small.parent, "verify", reseal(small))
 
 
+@pytest.mark.slow
 def test_a_lone_pdf_is_checked_against_a_study(project, full, tmp_path, monkeypatch):
     pdf = Path(shutil.copy(full / "data/output/report.pdf", tmp_path / "Supplement 1.pdf"))
     assert "Verdict: identical" in succeed(tmp_path, "verify", pdf, "--study", project / "study.yaml")

@@ -17,6 +17,8 @@ from tests.report.designs import AWKWARD, COUNTED, SPECT, VERIFIED_BY_TEST, docu
 from tests.report.formats.test_html import html_of
 from tests.support import example_results, results_of
 
+pytestmark = pytest.mark.slow
+
 SHOWN = """Object.fromEntries([...document.querySelectorAll('#calculator [data-part]')]
     .filter(part => part.checkVisibility()).map(part => [part.dataset.part, part.textContent]))"""
 CHOICES = "[...document.querySelectorAll('#calculator option')].map(option => option.label)"

@@ -8,6 +8,8 @@ import pytest
 
 from tests.built import EXAMPLES, built_example, pdf_pages, squeezed
 
+pytestmark = pytest.mark.slow
+
 DESKTOP, PHONE, LARGER_PHONE = 1280, 360, 390
 FAULTS_OF_FIT = Path(__file__).with_name("faults_of_fit.js").read_text("utf-8")
 # Each table as plain text, with its number of rows.

@@ -77,6 +77,7 @@ def disk_full():
     raise OSError(errno.ENOSPC, "No space left on device")
 
 
+@pytest.mark.slow
 @needs_fork
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_kill_at_any_step_leaves_one_output_whole(versions, tmp_path):
@@ -96,6 +97,7 @@ def test_a_kill_at_any_step_leaves_one_output_whole(versions, tmp_path):
     assert contents(tmp_path / ".rocreport").keys() <= {"study/lock", "study/study", "study/manifest.json"}
 
 
+@pytest.mark.slow
 @needs_fork
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_full_disk_at_any_step_leaves_one_output_whole_and_says_which(versions, tmp_path):

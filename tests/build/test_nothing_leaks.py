@@ -17,6 +17,8 @@ from rocreport.report.fonts import builtin_fonts
 from tests.built import pdf_text
 from tests.project import contents, simulated_rows, succeed, write_study
 
+pytestmark = pytest.mark.slow
+
 STUDY = """\
 # Checked by Zq7vKx2comment
 title: A simulated marker

@@ -13,6 +13,8 @@ from rocreport.build.identity import identify, resolved_study
 from rocreport.build.inputs import read_inputs
 from tests.project import DATA, HEADER, STUDY, contents, finish, simulated_rows, spawn, succeed, write_study
 
+pytestmark = pytest.mark.slow
+
 RESAMPLED = STUDY.replace("[10]", "[youden, closest]").replace("A simulated marker", "Симулиран маркер")
 SECOND_TEST = "tests:\n  - {column: other, direction: lower}\n"
 ELSEWHERE = {

@@ -81,6 +81,7 @@ def test_open_shows_the_report_or_else_its_folder(tmp_path, formats, shown):
     assert said.endswith("Open it yourself.")
 
 
+@pytest.mark.slow
 def test_a_batch_goes_on_past_bad_studies_and_gives_the_bytes_of_a_single_build(tmp_path):
     for name, study in {"a.yaml": "tests: 3", "b.yml": STUDY, "c.yaml": STUDY, "C.yml": STUDY, "d.yaml": STUDY}.items():
         write_study(tmp_path / "studies", study, name=name)
@@ -104,6 +105,7 @@ if __name__ == "__main__":
 """
 
 
+@pytest.mark.slow
 def test_a_study_that_kills_its_worker_does_not_stop_the_rest(tmp_path):
     for name in ("a.yaml", "b.yaml"):
         write_study(tmp_path, name=name)

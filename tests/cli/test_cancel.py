@@ -23,6 +23,7 @@ def cancelled(folder, arguments, is_due):
         return rocreport(folder, *arguments).status
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "stages"),
     [

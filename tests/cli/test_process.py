@@ -7,6 +7,8 @@ import pytest
 
 from tests.project import finish, spawn, write_study
 
+pytestmark = pytest.mark.slow
+
 INTERRUPT_AN_IMPORT = """
 import signal, sys
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored

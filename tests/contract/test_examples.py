@@ -14,6 +14,8 @@ from rocreport.studies import DIRECTORY
 from tests.built import EXAMPLES, built_example, pdf_pages, pdf_text, squeezed, verapdf_verdicts, word_part, word_text
 from tests.simulate_examples import SIMULATIONS, as_csv
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=EXAMPLES)
 def folder(request, tmp_path_factory):

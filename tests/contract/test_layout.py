@@ -14,6 +14,8 @@ from tests.contract.layout import layout_faults
 from tests.report.handmade import FIGURE, document_of, svgs_of, table_of
 from tests.support import example_results, results_of
 
+pytestmark = pytest.mark.slow
+
 PROVENANCE = Provenance(
     "0123-4567-89ab", "0123456789abcdef" * 4, {"rocreport": "1.0.0", "Python": "3.11.7"}, joined_sha256=("ab" * 32,)
 )

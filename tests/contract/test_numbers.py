@@ -7,6 +7,8 @@ import pytest
 
 from tests.built import EXAMPLES, built_example, pdf_text, word_part, word_text
 
+pytestmark = pytest.mark.slow
+
 NUMBER = r"[<>]?−?(?:\d[\d,]*(?:\.\d+)?|∞)"
 ESTIMATE = re.compile(rf"(?<![\w.])({NUMBER})%? \((?:95% CI )?({NUMBER})%? to ({NUMBER})%?[);]")
 FRACTION = re.compile(r"(?<![\w./])(?!21/3\b)(\d[\d,]*)/(\d[\d,]*\d|\d)(?![\w/])")  # not 2 to the power 1/3

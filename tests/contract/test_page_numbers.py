@@ -9,6 +9,8 @@ from pypdf import PdfReader
 
 from tests.built import EXAMPLES, built_example, pdf_pages, pdf_text, squeezed, through_libreoffice
 
+pytestmark = pytest.mark.slow
+
 
 def references(folder, pdf):
     """For each page reference: the id it names, how that element begins, and the number that the PDF prints."""

@@ -23,6 +23,8 @@ from tests.built import (
 )
 from tests.clinical_text import PHRASES, paragraphs, signs
 
+pytestmark = pytest.mark.slow
+
 LABELS = ["<b>", "$5 to $10", "_x", "=A1", "β-Αμυλοειδές", "Ферритин", "{{ 7*7 }} &amp; *a*", "\ue123x"]
 TITLE = '</title></style> "A" & <i>B</i> \\ 100%'
 TEMPLATE = """{% extends "builtin/report.html" %}

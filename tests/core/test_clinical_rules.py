@@ -18,6 +18,8 @@ from tests.report.designs import cells_of, page_of, text_of
 from tests.support import example_results, results_of
 from tests.validation.agreement import rules
 
+pytestmark = pytest.mark.slow
+
 BY_SEX = {"by": "sex", "values": {"F": 5.5, "M": 6.5}}
 CHOSEN = {"by": "sex", "values": {"F": "youden", "M": "youden"}}
 ZONES = {"rule_out": 5, "rule_in": 7}

@@ -51,6 +51,7 @@ def optimism(sample):
     return mean_over_resamples(gain, sample)
 
 
+@pytest.mark.slow
 def test_the_correction_is_efrons_over_every_possible_resample_of_every_resample():
     sample = (2, 5, 7), (1, 3, 4)
     once, twice = optimism(sample), mean_over_resamples(optimism, sample)

@@ -10,6 +10,8 @@ from rocreport.analyses.curve.thresholds import full_table
 from rocreport.errors import InputError
 from tests.validation.agreement.generate import DESIGNS, SHAPES, Case, simulated
 
+pytestmark = pytest.mark.slow
+
 
 def scores(*values):
     return lambda columns, rng: {"a": rng.choice(values, len(columns["a"]))}

@@ -5,6 +5,8 @@ import pytest
 
 from tests.validation.agreement.generate import Case, simulated
 
+pytestmark = pytest.mark.slow
+
 MIXES = [(), ("cluster", "subgroups"), ("validation", "verification"), ("comparator", "cluster", "validation")]
 SHAPES = ("continuous", "censored", "ordinal", "binary")
 

@@ -44,6 +44,7 @@ def table_of(people, rule):
     return dict(zip(("tp", "fn", "fp", "tn"), counts(*people.table(people.called_positive(rule))), strict=True))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", ["continuous", "rounded", "ratings", "censored", "ordinal"])
 def test_every_printed_rule_gives_its_printed_table(shape):
     for seed in range(8):
@@ -77,6 +78,7 @@ def test_every_row_of_the_full_table_gives_its_counts(shape):
 
 
 # One is not a single clean file, and test_clinical_rules.py counts it from its exports. test_models.py has the panel.
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "stem", sorted({path.stem for path in DIRECTORY.glob("*.yaml")} - {"chest_pain", "breast_panel"})
 )

@@ -110,6 +110,7 @@ def outcome(study_bytes, data, *, analysed):
     return "read"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("part", ["study", "data"])
 def test_mangled_text_gives_results_or_a_refusal(part):
     seen = Counter()

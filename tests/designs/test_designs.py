@@ -35,6 +35,7 @@ IN_EFFECT = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("designs", PAIRS, ids=" and ".join)
 def test_designs_combine_rightly_or_are_refused(designs):
     shapes = [("continuous", "binary"), ("censored", "ordinal")][

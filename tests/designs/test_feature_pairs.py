@@ -326,6 +326,7 @@ def test_a_pair_that_the_data_or_one_test_rules_out_is_refused(pair):
         results_of(*files_of(pair, ROWS))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("names", covering_studies(), ids=" and ".join)
 def test_page_one_is_near_the_truth_or_says_why_not(names):
     sample = features.sample_of(names, ROWS, seed=1)
@@ -357,6 +358,7 @@ def test_several_readings_of_a_case_do_not_make_chance_look_like_selection():
         assert not any(caveat.values.get("contradicted") for caveat in results.caveats), seed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("names", "words"),
     [

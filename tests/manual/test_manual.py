@@ -36,6 +36,7 @@ def commands(text):
     return [shlex.split(line)[1:] for line in text.splitlines() if line.startswith("rocreport ")]
 
 
+@pytest.mark.slow
 def test_the_tutorial_leads_to_a_verified_archive(tmp_path):
     page = ROOT / "docs" / "tutorial.md"
     answers = re.findall(r"^\| .* \| `(.*)` \|$", page.read_text(encoding="utf-8"), re.MULTILINE)
@@ -70,6 +71,7 @@ def test_the_citation_is_of_this_release():
     assert yaml.safe_load((ROOT / "CITATION.cff").read_bytes())["version"] == Version(VERSION).base_version
 
 
+@pytest.mark.slow
 def test_the_python_examples_run(tmp_path):
     script = "\n".join(in_language("python", ROOT / "docs" / "api.md"))
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

@@ -16,6 +16,8 @@ from tests.report.designs import SPECT, VERIFIED_BY_TEST, cells_of, page_of, ran
 from tests.report.figures.gallery import charts_of
 from tests.support import example_results, results_of
 
+pytestmark = pytest.mark.slow
+
 NUMERIC = [{"column": column, "direction": "higher"} for column in "ab"]
 STRIP = {"column": "strip", "positive": "pos", "negative": "neg", "indeterminate": "unclear"}
 

@@ -26,6 +26,8 @@ from tests.report.designs import (
 )
 from tests.support import example_results, results_of
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = ["showcase", "comparison", "clustered", "fda_agreement", "risk_factor_curve", "simulated_biomarker"]
 STUDIES = [*EXAMPLES, *range(16)]
 

@@ -17,6 +17,8 @@ from tests.report.designs import COUNTED, cells_of, document_of, page_of, random
 from tests.report.figures.drawing import figure_of, flaws
 from tests.support import example_results, loaded_of, results_of
 
+pytestmark = pytest.mark.slow
+
 STUDY = {
     "dataset": "data.csv",
     "state": {"column": "y", "positive": 1},

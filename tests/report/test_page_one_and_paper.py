@@ -117,6 +117,7 @@ def test_only_a_cutoff_from_a_criterion_is_said_to_precede_its_validation(cutoff
     assert ("then measured" in paper) == ("chosen in the development cohort" in first) == is_fair
 
 
+@pytest.mark.slow
 def test_the_paper_reports_each_of_many_tests_and_the_comparisons_asked_for():
     tests = [test | {"name": f"T{index}"} for index, test in enumerate(FIXED * 4)]
     _, paper = texts(simulated(tests, analysis={"resamples": 200, "compare_with": "T7"}, subgroups=["site"]))
@@ -141,6 +142,7 @@ def test_a_withheld_cell_is_not_called_corrected():
         assert "corrected" not in table.lower()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_no_text_is_escaped_twice_or_left_in_pieces(seed):
     page = page_of(random_results(seed))
@@ -149,6 +151,7 @@ def test_no_text_is_escaped_twice_or_left_in_pieces(seed):
         assert not re.findall(r".{0,30}(?: [,.;)]|\( |[,.;]{2}|\(\)|None|[a-z]\.[A-Z]).{0,20}", text_of(paragraph))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", ["weight", "panel"])
 def test_figures_at_a_chosen_cutoff_say_that_they_are_uncorrected_whatever_else_they_allow_for(design):
     results = results_of(*files_of((design, "chosen", "secondary exclusion", "second test", "binary test")))

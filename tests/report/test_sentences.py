@@ -15,6 +15,8 @@ from tests.report.sentences.check import Report, faults_in
 from tests.report.sentences.claims import FIXED
 from tests.report.sentences.studies import STUDIES, drawn, simulated
 
+pytestmark = pytest.mark.slow
+
 SECONDARY = "zoned aimed grouped", "cohort secondary subgroups excluded"
 MANY_TESTS = "beta forecast grouped adjusted strip aimed panel", "cohort full"
 READERS = "aided unaided program", "readers margins"

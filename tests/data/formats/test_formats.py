@@ -163,6 +163,7 @@ def test_text_named_as_a_workbook():
     assert pairs(read("x\ty\n0.7\t0\n2\t1\n\t1\n", name="export.xls")) == EXPECTED
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 @pytest.mark.parametrize("suffix", ["xls", "ods"])
 def test_what_libreoffice_saves(tmp_path, suffix):

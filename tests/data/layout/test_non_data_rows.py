@@ -88,6 +88,7 @@ def test_a_first_participant_with_a_word_for_a_result():
     assert read(data, test="direction: higher, indeterminate: haemolysed").truth[0] == 3
 
 
+@pytest.mark.slow
 def test_unverified_people_are_not_refused_and_their_summaries_are():
     for seed in range(300):
         rng = random.Random(seed)

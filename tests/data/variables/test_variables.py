@@ -45,6 +45,7 @@ def refused(definition, dataset="", **columns):
     return str(caught.value)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_random_formulas_agree_with_a_row_by_row_evaluator(seed):
     draw = random.Random(seed)

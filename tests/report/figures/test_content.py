@@ -15,6 +15,8 @@ from tests.report.figures.drawing import figure_of, sentence
 from tests.report.figures.gallery import LONG, charts, charts_of, study
 from tests.support import results_of
 
+pytestmark = pytest.mark.slow
+
 HEAD = "dataset: {path: data.csv, count: n}\nstate: {column: d, positive: 1}\nanalysis: {resamples: 200}\n"
 # Results 1 to 4: 40, 30, 20 and 10 people without the condition, and 5, 10, 15 and 20 with it.
 SCORES = "x,d,n\n1,0,40\n2,0,30\n3,0,20\n4,0,10\n1,1,5\n2,1,10\n3,1,15\n4,1,20\n"

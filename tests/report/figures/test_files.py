@@ -31,6 +31,8 @@ from tests.report.figures.gallery import AWKWARD, charts, charts_of, study
 from tests.report.figures.test_fonts import bar_font
 from tests.report.figures.words import Words
 
+pytestmark = pytest.mark.slow
+
 KINDS = ("pdf", "svg", "eps", "png", "tiff")
 FONTS = builtin_fonts()
 SVG = "{http://www.w3.org/2000/svg}"

@@ -23,6 +23,8 @@ from rocreport.report.sandbox import builtin_templates
 from tests.report.figures.drawing import drawing_of, figure_of, flaws, printed, sentence
 from tests.report.figures.gallery import AWKWARD, COSTS, LONG, STUDIES, charts, charts_of, markers, simulate, study
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = ("showcase", "comparison", "clustered", "fda_agreement", "hanley_mcneil", "risk_factor_curve")
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=100)
 

@@ -13,6 +13,8 @@ from rocreport.report.formats.html import standalone_html
 from tests.report.designs import document_of, random_results
 from tests.support import example_results
 
+pytestmark = pytest.mark.slow
+
 
 def html_of(document):
     svgs = {figure.id: to_svg(figure.chart, document.fonts, figure.id) for figure in document.figures}

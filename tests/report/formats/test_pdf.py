@@ -69,12 +69,14 @@ def test_a_figure_is_tagged_with_its_alt_text_and_can_be_searched(reader):
     assert "бгдп" in "".join(reader.pages[0].extract_text().split())
 
 
+@pytest.mark.slow
 def test_the_bytes_do_not_depend_on_clock_folder_zone_or_hash_seed(tmp_path):
     code = HIDE_LIBRARY.format("harfbuzz-subset") + PRINT_HASH  # its stand-in, fontTools, reads the clock
     here = run_python(code, TZ="UTC", PYTHONHASHSEED="1")
     assert here == run_python(code, tmp_path, TZ="JST-9", PYTHONHASHSEED="2", SOURCE_DATE_EPOCH="2000000000")
 
 
+@pytest.mark.slow
 def test_the_bytes_do_not_depend_on_the_locale(tmp_path):
     """The fonts have Serbian shapes for some Cyrillic letters."""
     made = subprocess.run([program("localedef"), "-i", "sr_RS", "-f", "UTF-8", tmp_path / "sr_RS.UTF-8"], check=False)
@@ -156,6 +158,7 @@ def test_a_character_from_a_style_sheet_never_prints_as_a_box():
         pdf_of("<p>x</p>", css=r'p::after { content: "\10FFFD" }')
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("system", "step"), [("linux", "apt install"), ("darwin", "brew install"), ("win32", "pacman")]
 )

@@ -49,6 +49,7 @@ def rows_of(content, delimiter=","):
     return list(csv.reader(io.StringIO(content.decode("utf-8-sig"), newline=""), delimiter=delimiter))
 
 
+@pytest.mark.slow
 def test_libreoffice_shows_labels_as_typed_and_reads_numbers_as_numbers(tmp_path):
     labels = FORMULAS + CONVERTIBLE + WORDS
     rows = [f"<tr><th>{escape(label)}</th></tr>" for label in labels]

@@ -38,6 +38,7 @@ def test_white_space_collapses_as_in_a_browser_and_text_stays_text():
     assert [run.text for run in paragraph.runs if run.font.subscript] == ["2"]
 
 
+@pytest.mark.slow
 def test_the_contents_of_a_real_report_stand_in_three_columns(tmp_path_factory):
     word = docx.Document(built_example("showcase", tmp_path_factory) / "report.docx")
     rows = [table.rows[0].cells for table in word.tables]
@@ -125,6 +126,7 @@ def test_every_style_that_is_used_is_defined():
     assert used <= {style.get(f"{W}styleId") for style in word_part(file, "word/styles.xml")}
 
 
+@pytest.mark.slow
 def test_libreoffice_numbers_the_lists_repeats_the_header_and_fills_in_the_pages(tmp_path):
     lists = (
         '<ol><li>one<ul><li>inner</li></ul></li><li><p>two</p><p>more</p></li></ol><ol start="7"><li>seven</li></ol>'

@@ -8,6 +8,8 @@ from tests.validation.agreement import models, nested, peers, pooling, secondary
 from tests.validation.agreement.generate import generated, simulated
 from tests.validation.agreement.references import audit
 
+pytestmark = pytest.mark.slow
+
 # Beyond the first few: bounds for the unverified, their exclusion, and matched controls.
 SEEDS = (*range(1, 21), 23, 24, 30, 80)
 

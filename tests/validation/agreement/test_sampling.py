@@ -5,6 +5,8 @@ import pytest
 from tests.validation.agreement import peers
 from tests.validation.agreement.sampling import weighted_sheets
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def sheets():

@@ -22,6 +22,8 @@ from tests.validation.coverage import (
 from tests.validation.coverage.populations import population, states
 from tests.validation.coverage.tally import Run, Setting, interval, run
 
+pytestmark = pytest.mark.slow
+
 NEARLY_PERFECT = population("equal spread", 0.98)
 
 
