@@ -50,6 +50,8 @@ def worker_pool(size: int) -> Iterator[Executor]:
         # After a fault in the study there is no reason to wait for a worker that is still loading.
         for worker in set(multiprocessing.active_children()) - others:
             worker.terminate()
+        # The pool would wait for ever for the rest of a result that was cut short, while its own end is still open.
+        pool._result_queue._writer.close()  # type: ignore[attr-defined]
         pool.shutdown(cancel_futures=True)
 
 

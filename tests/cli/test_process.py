@@ -49,3 +49,21 @@ def test_ctrl_c_does_not_reach_a_worker_that_is_starting(tmp_path):
     command = [sys.executable, "command.py", "build", ".", "--format", "json"]
     done = finish(subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT))
     assert (done.status, "Traceback" in done.said) == (0, False), done.said
+
+
+STOP_IN_THE_MIDDLE_OF_A_RESULT = """
+import time
+from rocreport.cli.workers import worker_pool
+
+if __name__ == "__main__":
+    with worker_pool(1) as pool:
+        first, *_ = [pool.submit(bytes, 30_000_000) for _ in range(20)]
+        first.result()
+        time.sleep(0.03)
+"""
+
+
+def test_a_worker_that_is_stopped_while_it_sends_a_result_does_not_hang_the_command(tmp_path):
+    (script := tmp_path / "stop.py").write_text(STOP_IN_THE_MIDDLE_OF_A_RESULT, encoding="utf-8")
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=30, check=False)
+    assert (done.returncode, done.stderr) == (0, "")
