@@ -9,7 +9,6 @@ from rocreport.analyses.decisions.risks import miscalibration
 from rocreport.analyses.panel.coefficients import panel_caveats
 from rocreport.core.estimator import Output
 from rocreport.core.prepared import PreparedTest
-from rocreport.results.comparisons import Comparison
 from rocreport.results.cutoffs import Cutoff
 from rocreport.results.evaluation import Evaluation
 from rocreport.results.participants import Flow, Participants, StateCounts
@@ -42,7 +41,6 @@ def caveats_of(results: Results, tests: Sequence[PreparedTest]) -> tuple[Caveat,
             _of_adjustment(found),
             _of_calibration(found),
             _of_pairs(found, results),
-            _of_disputes(found, results),
             _of_incorporation(prepared.study, prepared.test),
             _of_zones(found, results.secondary),
         )
@@ -70,25 +68,19 @@ def _of_zones(found: Evaluation, secondary: Sequence[SecondaryResults]) -> _Rais
             yield CaveatCode.ZONES_OVERLAP, {"secondary": analysis.name}
 
 
-def _pairs_in_each_set(found: Evaluation, results: Results) -> Iterator[tuple[Comparison, CaveatValues]]:
-    """The comparisons that the report shows with this test first, with the values that say which rows are meant."""
-    for pair in (pair for pair in results.comparisons if pair.first == found.name and pair.shown):
-        by_set = zip((pair, *(pair.validation_sets or [pair.validation])), in_each_set(found), strict=False)
-        yield from ((own, where) for own, (_, where) in by_set if own)
-
-
 def _of_pairs(found: Evaluation, results: Results) -> _Raised:
-    """In the rows that answer the study's question."""
-    for pair, where in _pairs_in_each_set(found, results):
-        if pair.shared and (where["validation"] or not found.validation):
-            yield CaveatCode.DIFFERENT_PARTICIPANTS, {"other": pair.second, "n": pair.n, **where}
+    """Of the comparisons that the report shows with this test first, with the values that say which rows are meant.
 
-
-def _of_disputes(found: Evaluation, results: Results) -> _Raised:
-    """Wherever the report prints a difference in AUC whose interval and P value disagree."""
-    for pair, where in _pairs_in_each_set(found, results):
-        if pair.is_disputed:
-            yield CaveatCode.SPARSE_COMPARISON, {"other": pair.second, **where}
+    A dispute is raised wherever the report prints a difference in AUC whose interval and P value disagree.
+    """
+    for pair in (pair for pair in results.comparisons if pair.first == found.name and pair.shown):
+        by_set = pair, *(pair.validation_sets or [pair.validation])
+        for own, (_, where) in zip(by_set, in_each_set(found), strict=False):
+            # In the rows that answer the study's question.
+            if own and own.shared and (where["validation"] or not found.validation):
+                yield CaveatCode.DIFFERENT_PARTICIPANTS, {"other": own.second, "n": own.n, **where}
+            if own and own.is_disputed:
+                yield CaveatCode.SPARSE_COMPARISON, {"other": own.second, **where}
     for sets in found.set_comparisons:
         if sets.is_disputed:
             yield CaveatCode.SPARSE_COMPARISON, {"first": sets.first, "second": sets.second}
@@ -167,11 +159,9 @@ def _is_unstable(prepared: PreparedTest, primary: Cutoff) -> bool:
     if primary.interval is None or not prepared.is_continuous:
         return False
     curve, sign = prepared.curve, prepared.scale.sign
-    ends = [
-        sign * (limit if isinstance(limit, float) else unbounded)
-        for limit, unbounded in ((primary.interval.low, -np.inf), (primary.interval.high, np.inf))
-    ]
-    points = curve.points_at(np.array(ends))
+    low = primary.interval.low if isinstance(primary.interval.low, float) else -np.inf
+    high = primary.interval.high if isinstance(primary.interval.high, float) else np.inf
+    points = curve.points_at(sign * np.array([low, high]))
     return bool(np.ptp(curve.tp[points] + curve.fp[points]) > _UNSTABLE_SHARE * (curve.n_cases + curve.n_controls))
 
 

@@ -16,7 +16,7 @@ from rocreport.core.evaluate import evaluate, prepare
 from rocreport.core.prepared import PreparedTest
 from rocreport.core.refusals import rule_faults
 from rocreport.core.resampled import Resampled, resample
-from rocreport.core.rows import count_people
+from rocreport.core.rows import cases_and_controls, count_people
 from rocreport.core.scorer import Scorer, StudyData
 from rocreport.data.cohort import Cohort, Status, Truth
 from rocreport.data.table import DataTable
@@ -87,7 +87,7 @@ class SecondaryAnalysis:
 
 def _has_enough_to_choose(study: StudySettings, cohort: Cohort) -> bool:
     """Whether the development rows have enough of each state for every test's cut-offs, and for every model's fit."""
-    states = [cohort.development & (cohort.truth == state.value) for state in (Truth.POSITIVE, Truth.NEGATIVE)]
+    states = [cohort.development & state for state in cases_and_controls(cohort.truth)]
     for test in study.tests:
         usable = cohort.readings[test.name].status == Status.USABLE.value
         fewest = FEWEST_TO_CROSS_VALIDATE if test.model else 1

@@ -49,10 +49,8 @@ class StudyContext:
                 return SamplePrevalence(None, None)
             return design.prevalence(rows)
 
-        development, *held_out = (
-            RowSet(rows, prevalence(rows), held_out=index > 0, name=name)
-            for index, (name, rows) in enumerate(design.data.sets_of_rows)
-        )
+        sets = enumerate(design.data.sets_of_rows)
+        development, *held_out = (RowSet(rows, prevalence(rows), index > 0, name) for index, (name, rows) in sets)
         return cls(study, design, _utilities(study), development, tuple(held_out))
 
     @property

@@ -51,13 +51,13 @@ def _cutoff(prepared: PreparedTest, index: int, resampled: Resampled | None) -> 
     if prepared.row_set.held_out or not request.chosen or threshold.rule.calls:
         return found
     if index in resampled.choices and prepared.offers(Output.CUTOFF_RANGE):
-        found = replace(found, interval=_interval(prepared, index, prepared.point_of(threshold), resampled))
+        found = replace(found, interval=_interval(prepared, index, threshold.point_on(prepared.curve), resampled))
     if by_group:
         corrected = _corrected_over_groups(prepared, table, by_group, parts)
     elif request.formula or not prepared.estimator.has_curve:
         corrected = Reason.CHOSEN_CUTOFF
     else:
-        corrected = _corrected_for_optimism(prepared, prepared.point_of(threshold), table, resampled)
+        corrected = _corrected_for_optimism(prepared, threshold.point_on(prepared.curve), table, resampled)
     if isinstance(corrected, Reason):
         return replace(found, withheld={**found.withheld, "corrected": corrected})
     return replace(found, corrected=corrected)
@@ -105,11 +105,9 @@ def _interval(prepared: PreparedTest, index: int, point: int, resampled: Resampl
     curve, scale, choices = prepared.curve, prepared.scale, resampled.choices[index]
     strictest, lenient = middle_choices(choices, (1 - prepared.estimator.confidence) / 2)
     # Beyond a censoring limit no rule can be stated, so the range is left open there.
-    low, high = scale.range_between(
-        curve,
-        strictest if scale.allows(curve.threshold[strictest]) else 0,
-        lenient if scale.allows(curve.threshold[lenient]) else curve.last,
-    )
+    start = strictest if scale.allows(curve.threshold[strictest]) else 0
+    end = lenient if scale.allows(curve.threshold[lenient]) else curve.last
+    low, high = scale.range_between(curve, start, end)
     return CutoffInterval(low, high, float((choices[:, 0] == point).mean()), share_with_no_cutoff(curve, choices))
 
 
@@ -122,7 +120,7 @@ def _corrected_for_optimism(
         return Reason.FITTED_SCORE
     if resampled.withheld and resampled.withheld is not Reason.UNDEFINED:
         return resampled.withheld
-    alike = [index for index in resampled.optimism if prepared.point_of(prepared.thresholds[index][0]) == point]
+    alike = [index for index in resampled.optimism if prepared.thresholds[index][0].point_on(prepared.curve) == point]
     if not alike:
         return Reason.CHOSEN_CUTOFF
     # The limits must hold on each of those criteria's rows, so they allow for the luckiest.

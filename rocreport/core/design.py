@@ -14,8 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rocreport.core.estimator import Estimator
+from rocreport.core.rows import cases_and_controls
 from rocreport.core.scorer import Scorer, StudyData
-from rocreport.data.cohort import Categories, Cohort, Truth
+from rocreport.data.cohort import Categories, Cohort
 from rocreport.data.table import DataTable
 from rocreport.errors import Fault
 from rocreport.results.designs import DesignSummary
@@ -93,7 +94,7 @@ class Design(ABC):
 
 def share_of_cases(cohort: Cohort, stands_for: Floats | Mask) -> SamplePrevalence:
     """Where each participant of a row `stands_for` so many."""
-    amount = cohort.count * stands_for.astype(np.float64)
-    ill, well = (Fraction(real_sum(amount[cohort.truth == state.value])) for state in (Truth.POSITIVE, Truth.NEGATIVE))
+    amount = stands_for.astype(np.float64) * cohort.count
+    ill, well = (Fraction(real_sum(amount[state])) for state in cases_and_controls(cohort.truth))
     prevalence = ill / (ill + well) if ill and well else None
     return SamplePrevalence(prevalence, prevalence)

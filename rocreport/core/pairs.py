@@ -56,9 +56,8 @@ class Pair:
 
     def joint_results(self, place: int) -> list[Mask]:
         """Positive on the first test only, on the second only, on both, and on neither."""
-        (first_positive, first_negative), (second_positive, second_negative) = (
-            test.results_at(test.primary_thresholds[place]) for test in (self.first, self.second)
-        )
+        first_positive, first_negative = self.first.results_at(self.first.primary_thresholds[place])
+        second_positive, second_negative = self.second.results_at(self.second.primary_thresholds[place])
         discordant = [first_positive & second_negative, first_negative & second_positive]
         return [*discordant, first_positive & second_positive, first_negative & second_negative]
 
@@ -125,8 +124,7 @@ def covariance_of_differences(tests: Sequence[PreparedTest], are_alike: bool) ->
     paired = paired.times(1 + max(test.estimator.fitting for test in tests))
     if not are_alike:
         return paired
-    first, *rest = (
-        test.area.covariance.cautious_variance if test.area and test.area.covariance else 0.0 for test in tests
-    )
+    covariances = (test.area.covariance if test.area else None for test in tests)
+    first, *rest = (each.cautious_variance if each else 0.0 for each in covariances)
     excess = first + np.diag(rest) - paired.matrix
     return paired.plus(excess) if excess.trace() > 0 else paired

@@ -185,12 +185,9 @@ class PreparedTest:
         points = optima(self.curve.estimated, self.candidates, loss)
         return tuple(self.scale.chosen(self.curve, point) for point in points)
 
-    def point_of(self, threshold: Threshold) -> int:
-        return threshold.point_on(self.curve)
-
     def rates(self, threshold: Threshold) -> tuple[Fraction, Fraction]:
         """Sensitivity and specificity, as the design estimates them."""
-        curve, point = self.curve.estimated, self.point_of(threshold)
+        curve, point = self.curve.estimated, threshold.point_on(self.curve)
         return Fraction(int(curve.tp[point]), curve.n_cases), 1 - Fraction(int(curve.fp[point]), curve.n_controls)
 
     def results_at(self, threshold: Threshold) -> tuple[Mask, Mask]:
@@ -205,7 +202,7 @@ class PreparedTest:
         return expected_cost(utilities, float(prevalence), sensitivity, specificity)
 
     def operating_point(self, threshold: Threshold) -> OperatingPoint:
-        curve, point = self.curve, self.point_of(threshold)
+        curve, point = self.curve, threshold.point_on(self.curve)
         tp, fp = int(curve.tp[point]), int(curve.fp[point])
         sensitivity, specificity = map(float, self.rates(threshold))
         counts = {"tp": tp, "fp": fp, "fn": curve.n_cases - tp, "tn": curve.n_controls - fp}

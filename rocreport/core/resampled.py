@@ -20,7 +20,6 @@ from rocreport.stats.resampling.bootstrap import Resamples, SecondLevelStatistic
 from rocreport.stats.resampling.resampled_limits import AreaRange, partial_area_interval
 from rocreport.stats.roc.area import partial_area
 from rocreport.stats.roc.choice import choose_again
-from rocreport.stats.roc.curve import RocCurve
 from rocreport.study.model import AnalysisSettings
 
 
@@ -50,15 +49,6 @@ def partial_range(settings: AnalysisSettings) -> AreaRange | None:
     return "specificity" if asked.specificity else "sensitivity", float(min(ends)), float(max(ends))
 
 
-def _area_statistics(settings: AnalysisSettings, curve: RocCurve) -> dict[str, Statistic]:
-    statistics: dict[str, Statistic] = {}
-    if settings.auc_interval == "bootstrap":
-        statistics["auc"] = partial(_resampled_auc, curve.vertices())
-    if over := partial_range(settings):
-        statistics["partial_auc"] = partial(_resampled_partial_area, curve.vertices(), over)
-    return statistics
-
-
 def _resampled_auc(vertices: Ints, resamples: Resamples) -> Floats:
     tp, fp = resamples.cases.at(vertices), resamples.controls.at(vertices)
     twice = np.einsum("ij,ij->i", np.diff(fp), tp[:, 1:] + tp[:, :-1])  # whole numbers, so exact in any order
@@ -85,13 +75,16 @@ def resample(prepared: PreparedTest, on_progress: Callable[[int], None] = lambda
     if isinstance(plan := estimator.bootstrap_plan(area), Reason):
         return Resampled(withheld=plan)
     held_out, name = prepared.row_set.held_out, prepared.test.name + prepared.group
-    statistics = {"band": resampled_limits.resampled_sensitivity, **_area_statistics(settings, plan.curve)}
-    if prepared.reason_against_curve_area or not prepared.offers(Output.BOOTSTRAP_AUC):
-        statistics.pop("auc", None)
+    statistics: dict[str, Statistic] = {"band": resampled_limits.resampled_sensitivity}
+    can_resample_auc = prepared.offers(Output.BOOTSTRAP_AUC) and not prepared.reason_against_curve_area
+    if settings.auc_interval == "bootstrap" and can_resample_auc:
+        statistics["auc"] = partial(_resampled_auc, plan.curve.vertices())
+    if over := partial_range(settings):
+        statistics["partial_auc"] = partial(_resampled_partial_area, plan.curve.vertices(), over)
     second_level: dict[str, SecondLevelStatistic] = {}
     requests = {} if held_out or prepared.inherited else dict(enumerate(prepared.requests))
     chosen = [index for index, request in requests.items() if not (request.typed or request.groups)]
-    printed = np.array([prepared.point_of(prepared.thresholds[index][0]) for index in chosen])
+    printed = np.array([prepared.thresholds[index][0].point_on(prepared.curve) for index in chosen])
     if chosen:
         losses = [prepared.loss(prepared.requests[index]) for index in chosen]
         choose = partial(choose_again, curve=plan.curve, among=prepared.candidates, losses=losses)
@@ -116,7 +109,6 @@ def resample(prepared: PreparedTest, on_progress: Callable[[int], None] = lambda
     if chosen:
         first_level = optimism.first_level(plan.curve, printed, drawn["choices"], drawn["at_printed"])
         doubled = list(optimism.double_bootstrap(first_level, drawn["second_level"]))
-    over = partial_range(settings)
     return Resampled(
         record=Resampling(settings.resamples),
         band=Band(resampled_limits.GRID, *band_limits),

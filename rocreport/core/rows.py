@@ -19,6 +19,10 @@ def orientation(test: IndexTest) -> int:
     return -1 if test.kind in ("numeric", "curve") and test.direction == "lower" else 1
 
 
+def cases_and_controls(truth: NDArray[np.int8]) -> tuple[Mask, Mask]:
+    return truth == Truth.POSITIVE.value, truth == Truth.NEGATIVE.value
+
+
 def count_states(people: "Cohort | Rows", rows: Mask | bool = True) -> StateCounts:
     return _state_counts(sum_by(people.truth.astype(np.int64), people.count * rows, len(Truth)))
 
@@ -87,9 +91,16 @@ class Rows:
         """The rows with a positive result under the rule "score ≥ threshold", and those with a negative one."""
         return self.score >= threshold, self.score < threshold
 
+    def tally(self, group: Ints | NDArray[np.int8], groups: int) -> Ints:
+        """The counts by group, state and cluster. Independent rows make a single cluster."""
+        cell, clusters = group.astype(np.int64) * len(Truth) + self.truth, 1
+        if self.cluster is not None:
+            clusters = int(self.cluster.max(initial=0)) + 1
+            cell = cell * clusters + self.cluster
+        return sum_by(cell, self.count, groups * len(Truth) * clusters).reshape(groups, len(Truth), clusters)
+
     def flow(self, positive: Mask | bool = False) -> Flow:
         """`positive` marks some of the usable results, and the others are negative."""
         arm = np.where(self.usable, positive, self.status + 1)
-        counts = sum_by(arm * len(Truth) + self.truth, self.count, (len(Status) + 1) * len(Truth))
-        negative, positives, missing, indeterminate = map(_state_counts, counts.reshape(-1, len(Truth)))
+        negative, positives, missing, indeterminate = map(_state_counts, self.tally(arm, len(Status) + 1).sum(axis=2))
         return Flow(missing, negative, positives, indeterminate)

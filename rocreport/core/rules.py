@@ -71,9 +71,8 @@ class Scale:
             return cls(test, cutoff_texts=readings.cutoff_texts)
         score, side = readings.value * orientation(test), readings.censored * orientation(test)
         floor, ceiling = float(score[side < 0].max(initial=-inf)), float(score[side > 0].min(initial=inf))
-        return cls(
-            test, floor, ceiling, frozenset(np.unique(readings.value[side != 0]).tolist()), readings.cutoff_texts
-        )
+        censored = frozenset(np.unique(readings.value[side != 0]).tolist())
+        return cls(test, floor, ceiling, censored, readings.cutoff_texts)
 
     @property
     def sign(self) -> int:

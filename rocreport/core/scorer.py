@@ -35,7 +35,7 @@ class Scorer:
 
     def in_new_rows(self) -> "Scorer":
         """For rows that took no part in a fit."""
-        return self
+        return self.apparent or self
 
     def results_of(self, others: Readings) -> Floats:
         """The results of people who are not in the cohort."""

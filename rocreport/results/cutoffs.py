@@ -220,9 +220,8 @@ class Cutoff(Rule, Accuracy, CutoffOrigin):
             return replace(self, verification_corrected=None)
         if self.apparent is None:
             return self
-        own, counted = (
-            {name: getattr(each, name) for name in Accuracy.__dataclass_fields__} for each in (self, self.apparent)
-        )
+        names = Accuracy.__dataclass_fields__
+        own, counted = ({name: getattr(each, name) for name in names} for each in (self, self.apparent))
         corrected = self.corrected
         if not (corrected or "corrected" in self.withheld) and self.sensitivity and self.specificity:
             corrected = Corrected(self.sensitivity, self.specificity, Estimate(self.cost.test) if self.cost else None)

@@ -28,14 +28,10 @@ def in_every_set(
         return tests, comparisons, omnibus
     by_set = [[test.applied_to(row_set, test.scorer.in_new_rows()) for test in prepared] for row_set in held_out]
     pairs, omnibuses = zip(*map(compare, by_set), strict=True)
-    return (
-        tuple(_with_held_out(found, sets, evaluator) for found, *sets in zip(tests, *by_set, strict=True)),
-        tuple(
-            replace(pair, validation=pooled, validation_sets=tuple(apart))
-            for pair, pooled, *apart in zip(comparisons, *pairs, strict=True)
-        ),
-        omnibus and replace(omnibus, validation=omnibuses[0], validation_sets=omnibuses[1:]),
-    )
+    tests = tuple(_with_held_out(found, sets, evaluator) for found, *sets in zip(tests, *by_set, strict=True))
+    by_pair = zip(comparisons, *pairs, strict=True)
+    compared = tuple(replace(own, validation=pooled, validation_sets=tuple(apart)) for own, pooled, *apart in by_pair)
+    return tests, compared, omnibus and replace(omnibus, validation=omnibuses[0], validation_sets=omnibuses[1:])
 
 
 def _with_held_out(found: Evaluation, held_out: Sequence[PreparedTest], evaluator: Evaluator) -> Evaluation:

@@ -16,6 +16,7 @@ from rocreport.core.estimator import Output
 from rocreport.core.evaluate import evaluate
 from rocreport.core.pairs import Pair, compare_pair, covariance_of_differences, in_rows, reason_against_area_test
 from rocreport.core.prepared import PreparedTest
+from rocreport.core.rows import cases_and_controls
 from rocreport.data.cohort import Status, Truth
 from rocreport.results import split_withheld
 from rocreport.results.comparisons import Comparison, LikelihoodRatio, Omnibus, SharedFigures
@@ -91,11 +92,8 @@ def _likelihood_ratio(larger: PreparedTest, smaller: PreparedTest) -> Likelihood
 
 def _shared_figures(pair: Pair) -> tuple[SharedFigures, ...]:
     """Each test in those with both results, where they lack many of the cases or controls behind its own figures."""
-    groups = (
-        rows.count * (rows.analysable & (rows.truth == state.value))
-        for rows in (pair.first.rows, pair.second.rows)
-        for state in (Truth.POSITIVE, Truth.NEGATIVE)
-    )
+    both = pair.first.rows, pair.second.rows
+    groups = (rows.count * (rows.analysable & state) for rows in both for state in cases_and_controls(rows.truth))
     if not any(group[~pair.shared].sum() > _MOST_UNSHARED * group.sum() for group in groups):
         return ()
 

@@ -59,16 +59,12 @@ def adjusted_curve(prepared: PreparedTest) -> Adjusted:
     if not fit.fits:
         return Adjusted.withholding(Reason.COVARIATES_MISFIT, "adjusted_auc")
     curve = fit.curve
-    adjustment = Adjustment(
-        n_positive=curve.n_cases,
-        n_negative=curve.n_controls,
-        n_missing=int(prepared.rows.count[prepared.rows.analysable & ~kept].sum()),
-        n_beyond=int(sample.count[_beyond_controls(np.array(terms), ~sample.is_case)].sum()),
-        pooled_auc=Estimate(auc(rows.curve)),
-        line=roc_line(curve),
-    )
+    n_missing = int(prepared.rows.count[prepared.rows.analysable & ~kept].sum())
+    n_beyond = int(sample.count[_beyond_controls(np.array(terms), ~sample.is_case)].sum())
+    pooled_auc = Estimate(auc(rows.curve))
+    adjustment = Adjustment(curve.n_cases, curve.n_controls, n_missing, n_beyond, pooled_auc, roc_line(curve))
     # Of n controls and one case drawn alike, the case is the highest or lowest with a chance of 2 / (n + 1).
-    is_extrapolated = adjustment.n_beyond > curve.n_cases * (_MOST_BEYOND + 2 / (curve.n_controls + 1))
+    is_extrapolated = n_beyond > curve.n_cases * (_MOST_BEYOND + 2 / (curve.n_controls + 1))
     area = Estimate(auc(curve), withheld=Reason.EXTRAPOLATED) if is_extrapolated else _with_limits(fit, prepared)
     return Adjusted(adjusted_auc=area, adjustment=adjustment)
 

@@ -1,5 +1,6 @@
 """Results by state, and accuracy along the scale, on a grid that gives away no observed value."""
 
+from dataclasses import replace
 from fractions import Fraction
 from math import ceil, floor, inf, log10, sqrt
 
@@ -30,12 +31,8 @@ def spread_of(prepared: PreparedTest) -> Spread:
     if not prepared.estimator.has_curve:
         return Spread(n_censored=n_censored)
     distribution, profile = _distribution_and_profile(prepared)
-    return Spread(
-        continuous=prepared.is_continuous,
-        n_censored=n_censored,
-        distribution=distribution,
-        profile=None if prepared.test.kind == "binary" else profile,
-    )
+    found = Spread(continuous=prepared.is_continuous, n_censored=n_censored, distribution=distribution)
+    return found if prepared.test.kind == "binary" else replace(found, profile=profile)
 
 
 def _distribution_and_profile(prepared: PreparedTest) -> tuple[Distribution | None, Profile]:
@@ -49,7 +46,8 @@ def _distribution_and_profile(prepared: PreparedTest) -> tuple[Distribution | No
         return _by_category(prepared, values), _profile(prepared, values)
 
     count = np.diff(curve.tp + curve.fp)[:: -scale.sign]
-    logarithmic = _is_skewed(*quantiles(values, count, np.array([0, 0.5, 1])))
+    lowest, median, highest = quantiles(values, count, np.array([0, 0.5, 1]))
+    logarithmic = bool(lowest >= 0 and median > 1e-300 and highest - median > _SKEWED * median)
     # A result of ">0" is held as the smallest float of all, and counts as a zero here.
     shown = values[values > 1e-300] if logarithmic else values
     edges = _edges(prepared, float(shown[0]), float(shown[-1]), logarithmic)
@@ -81,10 +79,6 @@ def _by_log_odds(prepared: PreparedTest, risks: Floats, cutoff: float) -> Distri
     return Distribution(*counts, tuple(edges.tolist()), log_odds=True)
 
 
-def _is_skewed(lowest: float, median: float, highest: float) -> bool:
-    return bool(lowest >= 0 and median > 1e-300 and highest - median > _SKEWED * median)
-
-
 def _by_category(prepared: PreparedTest, values: Floats) -> Distribution:
     curve, scale = prepared.curve, prepared.scale
     scores = scale.positions(values)
@@ -102,12 +96,9 @@ def _edges(prepared: PreparedTest, lowest: float, highest: float, logarithmic: b
     start, end = to_axis(lowest), to_axis(highest)
     width = round_step(max(end - start or abs(end) or bins, abs(end) * 1e-9, 1e-290) / bins)
     anchor, cutoff = float(logarithmic), prepared.primary.rule.value
-    if (
-        isinstance(cutoff, float)
-        and (cutoff > 0 or not logarithmic)
-        and start - width <= to_axis(cutoff) <= end + width
-    ):
-        anchor = cutoff
+    if isinstance(cutoff, float) and (cutoff > 0 or not logarithmic):
+        is_nearby = start - width <= to_axis(cutoff) <= end + width
+        anchor = cutoff if is_nearby else anchor
     origin = to_axis(anchor)
     steps = range(ceil((start - origin) / width - 1e-3) - 1, floor((end - origin) / width + 1e-3) + 2)
     if logarithmic:

@@ -1,5 +1,6 @@
 """The summaries of a whole ROC curve."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -26,7 +27,7 @@ def summarise_curve(prepared: PreparedTest, resampled: Resampled) -> CurveSummar
         return drawn
     study, against_smoothing = prepared.study, prepared.reason_against(Output.SMOOTHED_CURVES)
     estimate = resampled.auc or prepared.area.chosen
-    smoothed = () if against_smoothing else _smoothed(prepared)
+    smoothed = () if against_smoothing else tuple(_smoothed(prepared))
     withheld = {"band": resampled.withheld} if resampled.withheld else {}
     if len(smoothed) < len(study.analysis.smoothing):
         withheld["smoothed"] = against_smoothing or Reason.NO_FIT
@@ -63,27 +64,20 @@ def partial_auc(prepared: PreparedTest, resampled: Resampled) -> PartialArea | N
     measure, start, end = over
     curve = prepared.curve.estimated
     value = float(area.partial_area(curve.false_positive_rate, curve.sensitivity, *over))
-    estimate, chance = (
-        resampled.partial_auc or Estimate(value, withheld=resampled.withheld),
-        area.chance_area(start, end),
-    )
+    estimate = resampled.partial_auc or Estimate(value, withheld=resampled.withheld)
+    chance = area.chance_area(start, end)
     if value < chance - 1e-15:
         return PartialArea(measure, start, end, estimate, chance, None, {"standardised": Reason.BELOW_CHANCE})
     standardised = transformed(estimate, lambda raw: area.standardised_area(raw, start, end))
     return PartialArea(measure, start, end, estimate, chance, standardised)
 
 
-def _smoothed(prepared: PreparedTest) -> tuple[Smoothed, ...]:
+def _smoothed(prepared: PreparedTest) -> Iterator[Smoothed]:
     """Those asked for that the data can support."""
-    fits = {
-        method: (smoothing.binormal if method == "binormal" else smoothing.kernel)(prepared.curve)
-        for method in prepared.study.analysis.smoothing
-    }
-    return tuple(
-        Smoothed(method, fit.auc, fit.intercept, fit.slope, Line(fit.false_positive_rate, fit.sensitivity))
-        for method, fit in fits.items()
-        if fit
-    )
+    for method in dict.fromkeys(prepared.study.analysis.smoothing):
+        smooth = smoothing.binormal if method == "binormal" else smoothing.kernel
+        if fit := smooth(prepared.curve):
+            yield Smoothed(method, fit.auc, fit.intercept, fit.slope, Line(fit.false_positive_rate, fit.sensitivity))
 
 
 def _average_precision(prepared: PreparedTest, prevalence: float, value: float) -> Estimate:

@@ -27,7 +27,7 @@ def short_table(prepared: PreparedTest) -> tuple[OperatingPoint, ...]:
     """The study's own cut-offs among the others, most lenient first, and one row for each point."""
     others = _at_round_numbers(prepared) if prepared.is_continuous else _at_observed_values(prepared)
     own = [tied[0] for tied in reversed(prepared.thresholds) if tied[0].rule.value is not None]
-    by_point = {prepared.point_of(rule): rule for rule in (*others, *own) if prepared.scale.allows(rule.score)}
+    by_point = {rule.point_on(prepared.curve): rule for rule in (*others, *own) if prepared.scale.allows(rule.score)}
     return tuple(prepared.operating_point(by_point[point]) for point in sorted(by_point, reverse=True))
 
 

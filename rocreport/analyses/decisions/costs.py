@@ -26,13 +26,11 @@ def consequences_of(prepared: PreparedTest, primary: Accuracy) -> Consequences:
     if reason or context.prevalence is None:
         withheld = dict.fromkeys(("indifference", "useful_range", "cost_shifts"), reason or Reason.UNDEFINED)
         return Consequences(decision_curve=decisions, withheld=withheld)
-    has_choice = prepared.test.kind != "binary"
-    return Consequences(
-        indifference=_indifference(prepared),
-        useful_range=_useful_range(prepared) if has_choice else None,
-        cost_shifts=_cost_shifts(prepared, context.utilities, context.prevalence) if has_choice else (),
-        decision_curve=decisions,
-    )
+    found = Consequences(indifference=_indifference(prepared), decision_curve=decisions)
+    if prepared.test.kind == "binary":
+        return found
+    shifts = _cost_shifts(prepared, context.utilities, context.prevalence)
+    return replace(found, useful_range=_useful_range(prepared), cost_shifts=shifts)
 
 
 def _indifference(prepared: PreparedTest) -> Indifference:
@@ -60,11 +58,9 @@ def _useful_range(prepared: PreparedTest) -> UsefulRange | None:
 
 
 def _cost_shifts(prepared: PreparedTest, utilities: Utilities, stated: Fraction) -> tuple[CostShift, ...]:
-    printed = {
-        prepared.point_of(tied[0]): tied[0]
-        for request, tied in zip(prepared.requests, prepared.thresholds, strict=True)
-        if not (request.typed or request.groups)
-    }
+    rules = zip(prepared.requests, prepared.thresholds, strict=True)
+    chosen = [tied[0] for request, tied in rules if not (request.typed or request.groups)]
+    printed = {threshold.point_on(prepared.curve): threshold for threshold in chosen}
     shifts = []
     for odds_factor in _ODDS_FACTORS:
         prevalence = stated * odds_factor / (stated * odds_factor + 1 - stated)
@@ -72,13 +68,10 @@ def _cost_shifts(prepared: PreparedTest, utilities: Utilities, stated: Fraction)
             ratio = utilities.cost_ratio * factor
             loss = least_cost(indifference_slope(ratio, prevalence))
             point = optima(prepared.curve.estimated, prepared.candidates, loss)[0]
-            best = prepared.operating_point(
-                printed.get(point) or prepared.scale.chosen_hiding_extreme(prepared.curve, point)
-            )
+            threshold = printed.get(point) or prepared.scale.chosen_hiding_extreme(prepared.curve, point)
             # A point's own cost is at the study's costs, which would mislead beside these.
-            shifts.append(
-                CostShift(float(ratio), float(prevalence), factor == odds_factor == 1, replace(best, cost=None))
-            )
+            best = replace(prepared.operating_point(threshold), cost=None)
+            shifts.append(CostShift(float(ratio), float(prevalence), factor == odds_factor == 1, best))
     return tuple(shifts)
 
 
@@ -87,6 +80,5 @@ def _decision_curve(primary: Accuracy, prepared: PreparedTest) -> DecisionCurve 
     if rates is None or not prevalence or not (prepared.context.utilities or prepared.study.analysis.decision_curve):
         return None
     threshold = np.linspace(0, 0.99, 100)
-    return DecisionCurve(
-        prevalence, threshold, net_benefit(threshold, prevalence, *rates), net_benefit(threshold, prevalence, 1, 0)
-    )
+    test, everyone = net_benefit(threshold, prevalence, *rates), net_benefit(threshold, prevalence, 1, 0)
+    return DecisionCurve(prevalence, threshold, test, everyone)

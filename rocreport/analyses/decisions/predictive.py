@@ -33,11 +33,8 @@ def predictive_of(prepared: PreparedTest, found: Evaluation) -> Predictive:
     after = None
     if (before := found.primary.prevalence) and before != 1:
         after = PostTest(before, positive, negative, post_test(positive, before), post_test(negative, before))
-    return Predictive(
-        predictive_values=tuple(PredictiveValues(each, *predictive_values(positive, negative, each)) for each in asked),
-        post_test=after,
-        predictive_curves=_predictive_curves(found),
-    )
+    values = tuple(PredictiveValues(each, *predictive_values(positive, negative, each)) for each in asked)
+    return Predictive(predictive_values=values, post_test=after, predictive_curves=_predictive_curves(found))
 
 
 def _predictive_curves(found: Evaluation) -> PredictiveCurves | None:

@@ -38,20 +38,15 @@ def summarise_risk(prepared: PreparedTest) -> RiskSummary:
     def decisions(at: Floats) -> DecisionCurve:
         points = curve.points_at(at)
         rates = curve.sensitivity[points], 1 - curve.false_positive_rate[points]
-        return DecisionCurve(
-            threshold=at,
-            test=net_benefit(at, prevalence, *rates),
-            everyone=net_benefit(at, prevalence, 1.0, 0.0),
-            prevalence=prevalence,
-        )
+        test, everyone = net_benefit(at, prevalence, *rates), net_benefit(at, prevalence, 1.0, 0.0)
+        return DecisionCurve(prevalence, at, test, everyone)
 
     listed = decisions(thresholds)
     rows = zip(stated, listed.test.tolist(), listed.everyone.tolist(), strict=True)
-    return RiskSummary(
-        net_benefit=tuple(NetBenefit(*row, prevalence) for row in rows),
-        risk_decisions=decisions(np.linspace(0, min(0.99, 10 * prevalence + thresholds.max() / 2), 100)),
-        **split_withheld(calibration=_calibration(prepared, prepared.area)),
-    )
+    benefits = tuple(NetBenefit(*row, prevalence) for row in rows)
+    drawn = decisions(np.linspace(0, min(0.99, 10 * prevalence + thresholds.max() / 2), 100))
+    calibrated = split_withheld(calibration=_calibration(prepared, prepared.area))
+    return RiskSummary(net_benefit=benefits, risk_decisions=drawn, **calibrated)
 
 
 def _calibration(prepared: PreparedTest, area: AucEstimates) -> Calibration | Reason:

@@ -31,11 +31,9 @@ def model_of(scorer: Scorer, cohort: Cohort) -> Model | None:
         return None
     study, readings, panel, terms = scorer.study, scorer.readings, scorer.fit, scorer.terms
     settings = study.analysis
-    singly = [(place,) for place in range(1, len(terms) + 1)]
-    by_predictor = [
-        tuple(place for place, term in enumerate(terms, 1) if term.name == each.name) for each in readings.predictors
-    ]
-    everything = tuple(range(1, len(terms) + 1))
+    places = {place: term.name for place, term in enumerate(terms, 1)}
+    singly, everything = [(place,) for place in places], tuple(places)
+    by_predictor = [tuple(place for place in places if places[place] == each.name) for each in readings.predictors]
     tested = tests_of_terms(panel, list(dict.fromkeys([*singly, *by_predictor, everything])))
     errors, limits, method = _errors_and_limits(panel, float(settings.confidence))
     described = {each.name: study.described(each.name) for each in readings.predictors}

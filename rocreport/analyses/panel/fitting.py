@@ -46,10 +46,8 @@ def _fit_panel(study: StudySettings, cohort: Cohort, test: IndexTest, key: KeyPa
     )
     terms, count = tuple(term for each in readings.predictors for term in _terms(each, used)), cohort.count[used]
     if len(terms) > limits.MODEL_TERMS or count.sum() > limits.MODEL_PARTICIPANTS:
-        sizes = (
-            f"{limits.MODEL_TERMS} terms, counting each level but one, and {limits.MODEL_PARTICIPANTS:,} participants"
-        )
-        raise InputError(Fault(f"A model can have at most {sizes}.", key=key))
+        most = f"{limits.MODEL_TERMS} terms, counting each level but one, and {limits.MODEL_PARTICIPANTS:,}"
+        raise InputError(Fault(f"A model can have at most {most} participants.", key=key))
     values = term_values(terms, readings)
     cluster = None if cohort.cluster is None else cohort.cluster[used]
     patterns = Patterns.of(values[:, used], cohort.truth[used] == Truth.POSITIVE.value, count, cluster)

@@ -64,9 +64,6 @@ class Panel(Scorer):
     def apparent(self) -> Scorer:
         return Scorer(self.test, self.by_equation)
 
-    def in_new_rows(self) -> Scorer:
-        return self.apparent
-
     def results_of(self, others: Readings) -> Floats:
         return expit(self.fit.printed.log_odds(term_values(self.terms, others)))
 
@@ -113,9 +110,8 @@ class Panel(Scorer):
     def _stands_apart(self, other: Scorer) -> bool:
         """Whether the predictors that the other lacks add to those that they share."""
         theirs = with_sources(self.study, other.test.inputs)
-        group = tuple(
-            place for place, term in enumerate(self.terms, 1) if not with_sources(self.study, [term.name]) & theirs
-        )
+        sources = (with_sources(self.study, [term.name]) for term in self.terms)
+        group = tuple(place for place, own in enumerate(sources, 1) if not own & theirs)
         tested = tests_of_terms(self.fit, [group])[group] if group else Reason.UNDEFINED
         return not isinstance(tested, Reason) and tested[1] < _SIGNIFICANT
 

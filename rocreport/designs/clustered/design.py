@@ -6,9 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rocreport.core.design import AuditColumn, Design
-from rocreport.core.estimator import Estimator
-from rocreport.core.rows import Rows
-from rocreport.core.scorer import Scorer, StudyData
+from rocreport.core.scorer import StudyData
 from rocreport.data.table import DataTable
 from rocreport.designs.clustered.estimator import InClusters, count_clusters
 from rocreport.designs.clustered.per_cluster import per_cluster
@@ -16,7 +14,7 @@ from rocreport.designs.independent.design import Independent
 from rocreport.errors import Fault
 from rocreport.results.designs import DesignSummary
 from rocreport.results.study import Caveat, CaveatCode, Results, in_each_set
-from rocreport.stats.arrays import Ints, Mask
+from rocreport.stats.arrays import Ints
 from rocreport.study import limits
 from rocreport.study.model import Secondary
 from rocreport.study.spelling import quoted
@@ -25,14 +23,12 @@ _FEW_CLUSTERS = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Clustered(Design):
+class Clustered(Independent):
     """`cluster` numbers each row's."""
 
     cluster: Ints
 
-    def estimator(self, scorer: Scorer, rows: Mask) -> Estimator:
-        own = Rows.of(scorer.test, scorer.readings, self.data.cohort).where(rows)
-        return InClusters(own, self.data.study.analysis, scorer.fitting)
+    estimator_class = InClusters
 
     def restrict(self, data: StudyData, entry: Secondary, table: DataTable) -> Design:
         """The clusters keep their numbers, by which any weights go."""

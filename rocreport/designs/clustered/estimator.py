@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import inf
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rocreport.core.estimator import AucEstimates, BootstrapPlan, Output
+from rocreport.core.estimator import AucEstimates, BootstrapPlan, Estimator, Output
 from rocreport.core.prepared import PreparedTest
-from rocreport.core.rows import Rows, count_people
-from rocreport.data.cohort import Truth
+from rocreport.core.rows import cases_and_controls, count_people
 from rocreport.designs.independent.design import Counted
 from rocreport.designs.independent.intervals import Intervals
 from rocreport.results.cutoffs import Cutoff
@@ -23,16 +22,9 @@ from rocreport.stats.counts.contingency import CellStatistic
 from rocreport.stats.distributions import critical_value
 from rocreport.stats.estimate import Estimate, Method, Reason
 from rocreport.stats.roc.curve import sum_by
-from rocreport.study.model import AnalysisSettings
 
 # With fewer, the extreme results that a partial area rests on can all lie in one or two clusters.
 _MANY_CLUSTERS = 30
-_BOUNDLESS = 1e6
-
-
-def counting(rows: Rows, settings: AnalysisSettings, fitting: float) -> Counted:
-    """The estimator that takes these rows as they are, for a design that is laid over it."""
-    return (Counted if rows.cluster is None else InClusters)(rows, settings, fitting)
 
 
 class InClusters(Counted):
@@ -44,11 +36,6 @@ class InClusters(Counted):
     @property
     def intervals(self) -> Intervals:
         return _ClusteredIntervals(self.settings, self.fitting)
-
-    def tally(self, group: Ints | NDArray[np.int8], groups: int) -> Ints:
-        clusters = int(self.cluster.max(initial=0)) + 1
-        cell = (group.astype(np.int64) * len(Truth) + self.rows.truth) * clusters + self.cluster
-        return sum_by(cell, self.rows.count, groups * len(Truth) * clusters).reshape(groups, len(Truth), clusters)
 
     def area(self, value: float | None = None) -> AucEstimates:
         found = super().area(value)
@@ -80,20 +67,19 @@ class InClusters(Counted):
         return DesignFindings(clusters=replace(clusters, design_effect=effect))
 
 
+class Overlay(Estimator):
+    @cached_property
+    def counted(self) -> Counted:
+        """The estimator that takes these rows as they are, for a design that is laid over it."""
+        return (Counted if self.rows.cluster is None else InClusters)(self.rows, self.settings, self.fitting)
+
+
 def count_clusters(cluster: Ints, truth: NDArray[np.int8], count: Ints) -> Clusters:
     sizes = sum_by(cluster, count, 0)
-    has_case, has_control = (
-        np.bincount(cluster[truth == state.value], minlength=len(sizes)) > 0
-        for state in (Truth.POSITIVE, Truth.NEGATIVE)
-    )
+    has_case, has_control = (sum_by(cluster, count * state, 0) > 0 for state in cases_and_controls(truth))
     kinds = sizes > 0, has_case, has_control, sizes > 1, has_case & has_control
     n, with_positive, with_negative, with_several, with_both = (int(kind.sum()) for kind in kinds)
     return Clusters(n, with_positive, with_negative, with_several, with_both)
-
-
-def is_boundless(value: float, high: float) -> bool:
-    """Whether a ratio's upper limit is finite, but so far off that it shows only how few the clusters are."""
-    return _BOUNDLESS * max(value, 1) < high < inf
 
 
 class _ClusteredIntervals(Intervals):
@@ -112,9 +98,6 @@ class _ClusteredIntervals(Intervals):
 
     def _has_too_few_units(self, *groups: tuple[Ints, ...]) -> bool:
         return any(np.count_nonzero(sum(group)) < 2 for group in groups)
-
-    def _is_boundless(self, value: float, high: float) -> bool:
-        return is_boundless(value, high)
 
     def _mcnemar(self, first_only: Ints, second_only: Ints, agreeing: Ints) -> tuple[float, Method]:
         is_occupied = first_only + second_only + agreeing > 0

@@ -43,17 +43,12 @@ def per_cluster(data: StudyData, numbers: Ints) -> StudyData:
         lacks = Status.MISSING, Status.INDETERMINATE
         status = np.select([any_row(own.status == each.value) for each in lacks], lacks, Status.USABLE)
         is_whole = status == Status.USABLE.value
+        what = f"their cut-off for {quoted(test.name)}"
         advice = "A cluster needs one cut-off: leave that test out under tests."
-        return Readings(
-            np.where(is_whole, own.value[best], np.nan),
-            status.astype(np.int8),
-            None if own.censored is None else own.censored[best] * is_whole,
-            {
-                name: shared(values, f"their cut-off for {quoted(test.name)}", advice, usable)
-                for name, values in own.cutoff_columns.items()
-            },
-            own.cutoff_texts,
-        )
+        value = np.where(is_whole, own.value[best], np.nan)
+        censored = None if own.censored is None else own.censored[best] * is_whole
+        columns = {name: shared(values, what, advice, usable) for name, values in own.cutoff_columns.items()}
+        return Readings(value, status.astype(np.int8), censored, columns, own.cutoff_texts)
 
     states = Truth.UNVERIFIED, Truth.POSITIVE, Truth.INDETERMINATE
     truth = np.select([any_row(cohort.truth == state.value) for state in states], states, Truth.NEGATIVE)

@@ -8,26 +8,26 @@ import numpy as np
 
 from rocreport.core.design import Design
 from rocreport.core.estimator import AucEstimates, Estimator, Output
-from rocreport.core.rules import Scale, Threshold
+from rocreport.core.rules import Threshold
 from rocreport.core.scorer import Scorer, StudyData
 from rocreport.core.two_by_two import TwoByTwo
 from rocreport.data.cohort import Truth
 from rocreport.data.table import DataTable
-from rocreport.designs.curve_points.reading import CurvePoints, read_curve
+from rocreport.designs.curve_points.reading import read_curve
 from rocreport.designs.independent.design import Counted
 from rocreport.designs.independent.two_by_two import CountedTable
 from rocreport.errors import Fault, InputError, refuse
 from rocreport.stats.arrays import Mask
 from rocreport.stats.estimate import Estimate, Method, Reason
 from rocreport.stats.roc.area import auc
-from rocreport.stats.roc.curve import RocCurve, curve_from_rates
+from rocreport.stats.roc.curve import RocCurve
 
 
 @dataclass(frozen=True, eq=False)
 class PublishedCurves(Design):
     """`points` go by test name."""
 
-    points: Mapping[str, CurvePoints]
+    points: Mapping[str, RocCurve]
 
     @classmethod
     def read(cls, data: StudyData, table: DataTable) -> Self:
@@ -43,13 +43,11 @@ class PublishedCurves(Design):
 
     def counts_to_confirm(self) -> Iterator[tuple[int, str]]:
         for test in self.data.study.tests:
-            yield len(self.points[test.name].threshold), f"points of a curve for {test.label}"
+            published = self.points[test.name].threshold[1:-1]  # the two corners were added
+            yield len(published), f"points of a curve for {test.label}"
 
     def estimator(self, scorer: Scorer, rows: Mask) -> Estimator:
-        own = self.points[scorer.test.name]
-        scores = Scale(scorer.test).positions(own.threshold)
-        curve = curve_from_rates(scores, own.sensitivity, own.false_positive_rate)
-        return _FromPoints(self.data.rows(scorer.test), self.data.study.analysis, 0.0, curve)
+        return _FromPoints(self.data.rows(scorer.test), self.data.study.analysis, 0.0, self.points[scorer.test.name])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,34 +1,25 @@
 """Reads the points of a published curve."""
 
-from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
-from numpy.typing import NDArray
 
+from rocreport.core.rules import Scale
 from rocreport.data.cells.labels import read_labels
 from rocreport.data.cells.numbers import NumberColumn, read_numbers
 from rocreport.data.cohort import Status
 from rocreport.data.table import DataColumn, DataTable
 from rocreport.errors import Fault, InputError, KeyPath, refuse
-from rocreport.stats.arrays import Floats, Mask
+from rocreport.stats.arrays import Floats, Ints, Mask
+from rocreport.stats.roc.curve import RocCurve, curve_from_rates
 from rocreport.study.index_tests import CurveColumns, IndexTest
 from rocreport.study.model import Dataset
 from rocreport.study.spelling import listed, quoted
 
 
-@dataclass(frozen=True)
-class CurvePoints:
-    """A published curve, from the strictest threshold to the most lenient. Neither rate ever falls."""
-
-    threshold: Floats
-    sensitivity: Floats
-    false_positive_rate: Floats
-
-
 def read_curve(
     test: IndexTest, names: CurveColumns, dataset: Dataset, table: DataTable, rows: Mask, key: KeyPath
-) -> CurvePoints:
+) -> RocCurve:
     """Several curves may share a file, so a row that has neither rate of this one is no point of it."""
     rate_names = names.sensitivity, names.specificity or names.false_positive_rate or ""
     blank = [read_labels(table.columns[name]) for name in rate_names]
@@ -47,7 +38,7 @@ def read_curve(
     points = points[:, order]
     points = points[:, np.append(True, points[0, 1:] != points[0, :-1])]
     _refuse_unknown_cutoffs(test, points[0], key)
-    return CurvePoints(*points)
+    return curve_from_rates(Scale(test).positions(points[0]), points[1], points[2])
 
 
 def _complete(column: DataColumn, dataset: Dataset) -> NumberColumn:
@@ -63,9 +54,8 @@ def _refuse_other_operators(thresholds: NumberColumn, test: IndexTest) -> None:
     for index in np.flatnonzero(thresholds.censored):
         cell = thresholds.column.cell(int(index))
         if not cell.strip().startswith((sign, "<=" if sign == "≤" else ">=")):
-            message = (
-                f"{quoted(cell)} is not a threshold for a rule with {sign}. Write the first value that is positive."
-            )
+            reason = f"{quoted(cell)} is not a threshold for a rule with {sign}"
+            message = f"{reason}. Write the first value that is positive."
             raise InputError(thresholds.column.fault([int(index)], message))
 
 
@@ -85,9 +75,7 @@ def _rates(*columns: NumberColumn) -> list[list[Decimal]]:
     return rates
 
 
-def _refuse_disorder(
-    points: Floats, order: NDArray[np.intp], column: DataColumn, test: IndexTest, key: KeyPath
-) -> None:
+def _refuse_disorder(points: Floats, order: Ints, column: DataColumn, test: IndexTest, key: KeyPath) -> None:
     threshold, steps = points[0, order], np.diff(points[1:, order], axis=1)
     falls, rises = steps.min(axis=1, initial=0) < 0, steps.max(axis=1, initial=0) > 0
     if falls.all() and not rises.any():

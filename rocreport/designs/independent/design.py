@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from math import sqrt
+from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rocreport.core.design import Design
 from rocreport.core.estimator import AucEstimates, BootstrapPlan, ComparisonFields, Estimator, Output
@@ -25,13 +25,6 @@ from rocreport.stats.counts.contingency import CellStatistic
 from rocreport.stats.distributions import critical_value, two_sided_p
 from rocreport.stats.estimate import Estimate, Reason
 from rocreport.stats.roc.area import auc
-from rocreport.stats.roc.curve import sum_by
-
-
-class Independent(Design):
-    def estimator(self, scorer: Scorer, rows: Mask) -> Estimator:
-        own = Rows.of(scorer.test, scorer.readings, self.data.cohort).where(rows)
-        return Counted(own, self.data.study.analysis, scorer.fitting)
 
 
 class Counted(Estimator):
@@ -41,17 +34,12 @@ class Counted(Estimator):
     def intervals(self) -> Intervals:
         return Intervals(self.settings, self.fitting)
 
-    def tally(self, group: Ints | NDArray[np.int8], groups: int) -> Ints:
-        """The counts by group, state and cluster. Independent rows make a single cluster."""
-        cell = group.astype(np.int64) * len(Truth) + self.rows.truth
-        return sum_by(cell, self.rows.count, groups * len(Truth)).reshape(groups, len(Truth), 1)
-
     def tally_results(self, *results: Mask) -> Ints:
-        """Likewise, where each group is marked by one of these masks."""
+        """As `Rows.tally`, where each group is marked by one of these masks."""
         group = np.zeros(len(self.rows.count), np.int8)
         for number, result in enumerate(results, 1):
             group += np.int8(number) * result
-        return self.tally(group, len(results) + 1)[1:]
+        return self.rows.tally(group, len(results) + 1)[1:]
 
     def table(self, positive: Mask, negative: Mask) -> CountedTable:
         return CountedTable(self.tally_results(positive, negative), self.intervals)
@@ -120,6 +108,14 @@ class Counted(Estimator):
         if measure == "auc":
             return Reason.SPARSE_COMPARISON if comparison.is_disputed else None
         return Reason.MCNEMAR_DISAGREES if comparison.disagrees(measure, self.settings.confidence) else None
+
+
+class Independent(Design):
+    estimator_class: ClassVar[type[Counted]] = Counted
+
+    def estimator(self, scorer: Scorer, rows: Mask) -> Estimator:
+        own = Rows.of(scorer.test, scorer.readings, self.data.cohort).where(rows)
+        return self.estimator_class(own, self.data.study.analysis, scorer.fitting)
 
 
 def _for_small_samples(

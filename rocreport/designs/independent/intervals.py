@@ -16,6 +16,8 @@ from rocreport.stats.estimate import Estimate, Method, Reason
 from rocreport.stats.resampling.streams import stream
 from rocreport.study.model import AnalysisSettings
 
+_BOUNDLESS = 1e6
+
 
 def _paired_difference(first_only: Any, second_only: Any, agreeing: Any) -> Any:
     return (first_only - second_only) / (first_only + second_only + agreeing)
@@ -42,8 +44,10 @@ class Intervals:
         return critical_value(self.confidence)
 
     def proportion(self, count: Ints, others: Ints) -> Estimate | None:
-        method = Method.CLOPPER_PEARSON if self.settings.proportion_interval == "exact" else Method.WILSON
-        estimate = self.estimate(share, self._proportion_limits, method, (count, others))
+        is_exact = self.settings.proportion_interval == "exact"
+        method = Method.CLOPPER_PEARSON if is_exact else Method.WILSON
+        limits, level = (proportions.clopper_pearson, self.confidence) if is_exact else (proportions.wilson, self.z)
+        estimate = self.estimate(share, lambda some, rest: limits(some, some + rest, level), method, (count, others))
         return estimate and replace(estimate, count=int(count.sum()), total=int(count.sum() + others.sum()))
 
     def likelihood_ratio(self, tp: Ints, fn: Ints, fp: Ints, tn: Ints) -> Estimate | None:
@@ -137,8 +141,9 @@ class Intervals:
         if self._has_too_few_units(*groups):
             return Estimate(value, withheld=Reason.ONE_CLUSTER)
         low, high = limits(*(totals / self._inflation(statistic, *groups)).tolist())
+        has_clusters = cells.shape[1] > 1
         # So few clusters that nothing is left of the counts.
-        if isnan(low) or isnan(high) or self._is_boundless(value, high):
+        if isnan(low) or isnan(high) or (has_clusters and is_boundless(value, high)):
             return Estimate(value, withheld=Reason.ONE_CLUSTER)
         return Estimate(value, min(low, value), max(high, value), method)
 
@@ -149,20 +154,17 @@ class Intervals:
     def _has_too_few_units(self, *groups: tuple[Ints, ...]) -> bool:
         return False
 
-    def _is_boundless(self, value: float, high: float) -> bool:
-        return False
-
-    def _proportion_limits(self, count: float, others: float) -> Limits:
-        if self.settings.proportion_interval == "exact":
-            return proportions.clopper_pearson(count, count + others, self.confidence)
-        return proportions.wilson(count, count + others, self.z)
-
     def _by_log(self, *cells: Ints) -> bool:
         """A log interval does not survive a zero cell, so the score interval then takes over."""
         return self.settings.ratio_interval == "log" and all(cell.any() for cell in cells)
 
     def _at_z(self, limits: Callable[..., Limits]) -> Callable[..., Limits]:
         return lambda *counts: limits(*counts, self.z)
+
+
+def is_boundless(value: float, high: float) -> bool:
+    """Whether a ratio's upper limit is finite, but so far off that it shows only how few the clusters are."""
+    return _BOUNDLESS * max(value, 1) < high < inf
 
 
 def value_of(statistic: CellStatistic, totals: Floats) -> float | None:

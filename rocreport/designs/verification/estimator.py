@@ -9,14 +9,13 @@ from typing import Any, Self, cast
 import numpy as np
 
 from rocreport.core.context import StudyContext
-from rocreport.core.estimator import AucEstimates, BootstrapPlan, ComparisonFields, Estimator, Output
+from rocreport.core.estimator import AucEstimates, BootstrapPlan, ComparisonFields, Output
 from rocreport.core.pairs import Pair
 from rocreport.core.prepared import PreparedTest
 from rocreport.core.rows import count_states
-from rocreport.core.two_by_two import LIKELIHOOD_RATIOS, NEED_PREVALENCE, OF_AGREEMENT, RATES, Counts, TwoByTwo
+from rocreport.core.two_by_two import LIKELIHOOD_RATIOS, NEED_PREVALENCE, OF_AGREEMENT, RATES, TwoByTwo
 from rocreport.data.cohort import Truth
-from rocreport.designs.clustered.estimator import counting
-from rocreport.designs.independent.design import Counted
+from rocreport.designs.clustered.estimator import Overlay
 from rocreport.designs.independent.two_by_two import CountedTable
 from rocreport.designs.verification.formulas import could_move_ratio, rate_bounds
 from rocreport.designs.verification.strata import Weighting
@@ -35,14 +34,10 @@ _WITHHELD = {Output.P_VALUES, Output.ADJUSTED_AUC, Output.FIXED_RATES, Output.PR
 
 
 @dataclass(frozen=True, eq=False)
-class AmongVerified(Estimator):
+class AmongVerified(Overlay):
     weighting: Weighting
 
     omitted = frozenset({Output.BOOTSTRAP_AUC})
-
-    @cached_property
-    def counted(self) -> Counted:
-        return counting(self.rows, self.settings, self.fitting)
 
     @cached_property
     def corrected(self) -> WithWeights | None:
@@ -80,7 +75,8 @@ class AmongVerified(Estimator):
     def table(self, positive: Mask, negative: Mask) -> TwoByTwo:
         corrected = self.corrected.table(positive, negative) if self.corrected else None
         counted = corrected.counted if corrected else self.counted.table(positive, negative)
-        return _VerifiedTable(counted, corrected or self.weighting.withheld or Reason.PARTIAL_VERIFICATION)
+        reason = self.weighting.withheld or Reason.PARTIAL_VERIFICATION
+        return _VerifiedTable(counted.cells, counted.intervals, corrected or reason)
 
     def findings(self, test: PreparedTest, cutoffs: Sequence[Cutoff], in_full: bool) -> DesignFindings:
         found = self.counted.findings(test, cutoffs, in_full)
@@ -125,30 +121,21 @@ class AmongVerified(Estimator):
 
 
 @dataclass(frozen=True, eq=False)
-class _VerifiedTable(TwoByTwo):
+class _VerifiedTable(CountedTable):
     """`corrected` is the weighted table, or the reason why there is none."""
 
-    counted: CountedTable
     corrected: WeightedTable | Reason
-
-    @property
-    def counts(self) -> Counts | None:
-        return self.counted.counts
-
-    @property
-    def design_effect(self) -> float:
-        return self.counted.design_effect
 
     @property
     def _unverified(self) -> list[int]:
         """Those with a positive result, then those with a negative one."""
-        return [int(cell.sum()) for cell in self.counted.cells[:, Truth.UNVERIFIED]]
+        return [int(cell.sum()) for cell in self.cells[:, Truth.UNVERIFIED]]
 
     def measure(self, name: str, prevalence: float | None = None) -> Estimate | None:
         if name == "positive_share":  # which needs no reference standard
-            return self.counted.measure(name)
-        biased = replace(self.counted.intervals, withheld=Reason.PARTIAL_VERIFICATION)
-        return replace(self.counted, intervals=biased).measure(name, prevalence)
+            return super().measure(name)
+        biased = replace(self.intervals, withheld=Reason.PARTIAL_VERIFICATION)
+        return CountedTable(self.cells, biased).measure(name, prevalence)
 
     def rates_to_correct(self, by_group: bool) -> tuple[list[Estimate | None], Method]:
         if isinstance(self.corrected, Reason):
@@ -169,7 +156,7 @@ class _VerifiedTable(TwoByTwo):
         return {"verification_corrected": VerificationCorrected(positive, negative, **self.corrected.measures(*names))}
 
     def _bounds(self) -> VerificationBounds:
-        tp, fn, fp, tn = (int(cell.sum()) for cell in self.counted.two_by_two)
+        tp, fn, fp, tn = (int(cell.sum()) for cell in self.two_by_two)
         positive, negative = self._unverified
         sensitivity, specificity = rate_bounds(tp, fn, positive, negative), rate_bounds(tn, fp, negative, positive)
         return VerificationBounds(sensitivity and Bounds(*sensitivity), specificity and Bounds(*specificity))
@@ -183,4 +170,5 @@ class _VerifiedTable(TwoByTwo):
         arms = zip(("ppv", "npv"), self._unverified, strict=True)
         known = [name for name, unverified in arms if not (context.stated_prevalence or unverified)]
         unknown = [name for name in (*NEED_PREVALENCE, "verification_corrected") if name not in known]
-        return self.counted.measures(*known) | {"withheld": dict.fromkeys(unknown, self.corrected)}
+        plain = CountedTable(self.cells, self.intervals).measures(*known)
+        return plain | {"withheld": dict.fromkeys(unknown, self.corrected)}

@@ -4,23 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import combinations
+from itertools import chain, combinations
 from math import sqrt
 from typing import ClassVar, Self
 
 import numpy as np
 
-from rocreport.core.rows import Rows, orientation
+from rocreport.core.rows import Rows, cases_and_controls, orientation
 from rocreport.core.rules import Scale, has_few_values
 from rocreport.core.scorer import StudyData
 from rocreport.data.cohort import Status, Truth
-from rocreport.designs.clustered.estimator import counting
-from rocreport.designs.verification.formulas import (
-    could_move_prevalence,
-    could_move_rates,
-    imbalance,
-    two_phase_covariance,
-)
+from rocreport.designs.verification import formulas
 from rocreport.designs.verification.left_out import LeftOut
 from rocreport.stats.arrays import Floats, Ints, Mask
 from rocreport.stats.counts.contingency import mean_cluster_size
@@ -35,6 +29,8 @@ _QUANTILES = (0.2, 0.5, 0.8)
 _MOST_IN_PAIRS = 4
 # In standard errors: far beyond what chance gives over every cut-off of every test.
 _PLAIN_IMBALANCE = 4
+
+_TestsWithRows = Sequence[tuple[IndexTest, Rows]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +69,8 @@ class Strata:
 
     def covariances(self, rows: Rows, cell: Ints, cells: int, amount: Floats) -> tuple[Floats, Floats]:
         verified, unverified = self.totals[:, : Truth.UNVERIFIED].sum(axis=1), self.totals[:, Truth.UNVERIFIED]
-        covariance = partial(two_phase_covariance, cell, cells, amount, rows.count, self.stratum, verified, unverified)
+        design = rows.count, self.stratum, verified, unverified
+        covariance = partial(formulas.two_phase_covariance, cell, cells, amount, *design)
         independent = covariance(None)
         return independent if rows.cluster is None else covariance(rows.cluster), independent
 
@@ -98,26 +95,21 @@ def weighting_in(data: StudyData, kept: Mask) -> Weighting | None:
     study, cohort = data.study, data.cohort
     if study.unverified == "chance" or not (kept & (cohort.truth == Truth.UNVERIFIED.value)).any():
         return None
-    tests = [data.rows(test).where(kept) for test in study.tests]
+    tests = [(test, data.rows(test).where(kept)) for test in study.tests]
     columns = [codes[kept] + 1 for codes in cohort.verified_by]
     if not columns:
         # Whether the unverified matter is then judged among those with the same results.
-        columns = _results(study, tests)
-        columns += [
-            codes for test, rows in zip(study.tests, tests, strict=True) for codes in _own_cutoffs(study, test, rows)
-        ]
+        columns = _results(tests) + [codes for test, rows in tests for codes in _own_cutoffs(study, test, rows)]
     # One validation set lends no weights to another.
     sets = [] if cohort.validation_set is None else [cohort.validation_set[kept].astype(np.int64)]
-    stratum = _joint([*sets, *columns], len(tests[0].count))
-    levels = [
-        (rows, level) for test, rows in zip(study.tests, tests, strict=True) for level in _levels(study, test, rows)
-    ]
+    stratum = _joint([*sets, *columns], int(kept.sum()))
+    levels = [(rows, level) for test, rows in tests for level in _levels(study, test, rows)]
     watched, has_prevalence = [*levels, *_discordance(study, tests)], study.design != "case-control"
 
     def could_move(unknown: Mask, weight: Floats | float = 1.0) -> bool:
         return any(_could_move(rows, level, stratum, unknown, has_prevalence, weight) for rows, level in watched)
 
-    rows = tests[0]
+    _, rows = tests[0]
     is_verified, is_unverified = rows.truth <= Truth.POSITIVE.value, rows.truth == Truth.UNVERIFIED.value
     if not could_move(is_unverified):
         return None
@@ -134,7 +126,7 @@ def weighting_in(data: StudyData, kept: Mask) -> Weighting | None:
     left_out = is_unverified & (verified == 0)[stratum]
     # Strata that need no weight are one.
     merged, strata = np.where(is_weighted, np.cumsum(is_weighted), 0)[stratum], int(is_weighted.sum()) + 1
-    totals = counting(replace(rows, count=rows.count * ~left_out), study.analysis, 0.0).tally(merged, strata)
+    totals = replace(rows, count=rows.count * ~left_out).tally(merged, strata)
     found = Strata(merged, left_out, totals)
     return Weighting(found, Reason.NONE_VERIFIED if could_move(left_out, found.weight) else None)
 
@@ -152,11 +144,8 @@ def depends_on_results(data: StudyData, left_out: LeftOut | None, readers: int) 
             everyone = _with_left_out(test, data, replace(left_out, count=left_out.count * ~left_out.with_verified))
             yield everyone, next(_levels(study, test, everyone))
 
-    return any(
-        _is_imbalanced(rows, level, np.zeros_like(level), alike)
-        for test in study.tests
-        for rows, level in watched(test)
-    )
+    levels = chain.from_iterable(map(watched, study.tests))
+    return any(_is_imbalanced(rows, level, np.zeros_like(level), alike) for rows, level in levels)
 
 
 def count_left_out(data: StudyData, left_out: LeftOut) -> int:
@@ -168,15 +157,13 @@ def count_left_out(data: StudyData, left_out: LeftOut) -> int:
     is_by_chance = study.unverified == "chance" and bool((cohort.truth == Truth.UNVERIFIED.value).any())
     if is_by_chance or any(weighting_in(data, rows) for _, rows in data.sets_of_rows):
         left_out = replace(left_out, count=left_out.count * ~left_out.with_verified)
-    tests = [_with_left_out(test, data, left_out) for test in study.tests]
-    is_left_out = np.arange(len(tests[0].count)) >= len(cohort.count)
-    stratum = _joint(_results(study, tests), len(is_left_out))
-    if not any(
-        _could_move(rows, next(_levels(study, test, rows)), stratum, is_left_out, study.design != "case-control")
-        for test, rows in zip(study.tests, tests, strict=True)
-    ):
+    tests = [(test, _with_left_out(test, data, left_out)) for test in study.tests]
+    is_left_out = np.repeat([False, True], [len(cohort.count), len(left_out.count)])
+    stratum, has_prevalence = _joint(_results(tests), len(is_left_out)), study.design != "case-control"
+    levels = ((rows, next(_levels(study, test, rows))) for test, rows in tests)
+    if not any(_could_move(rows, level, stratum, is_left_out, has_prevalence) for rows, level in levels):
         return 0
-    was_tested = np.any([rows.usable[is_left_out] for rows in tests], axis=0)
+    was_tested = np.any([rows.usable[is_left_out] for _, rows in tests], axis=0)
     was_tested &= left_out.count > 0
     return int(left_out.count[was_tested].sum()) if left_out.case is None else len(set(left_out.case[was_tested]))
 
@@ -186,21 +173,17 @@ def _with_left_out(test: IndexTest, data: StudyData, left_out: LeftOut) -> Rows:
     scorer, others = data.scorers[test.name], left_out.readings[test.name]
     score = orientation(test) * np.append(scorer.readings.value, scorer.results_of(others))
     truth = np.append(data.cohort.truth, np.full(len(others.status), Truth.UNVERIFIED.value, np.int8))
-    return Rows(
-        score, np.append(scorer.readings.status, others.status), truth, np.append(data.cohort.count, left_out.count)
-    )
+    status, count = np.append(scorer.readings.status, others.status), np.append(data.cohort.count, left_out.count)
+    return Rows(score, status, truth, count)
 
 
-def _discordance(study: StudySettings, tests: Sequence[Rows]) -> Iterator[tuple[Rows, Ints]]:
+def _discordance(study: StudySettings, tests: _TestsWithRows) -> Iterator[tuple[Rows, Ints]]:
     """For pairs of tests with typed cut-offs: the rows with both results, and which test alone is positive, if one is.
 
     A difference between two tests rests on these few rows, so it can move where neither test's own accuracy does.
     """
-    typed = [
-        (rows, rows.score >= Scale(test).stated(request).scores(rows))
-        for test, rows in zip(study.tests, tests, strict=True)
-        if (request := study.cutoff_requests(test)[0]).typed
-    ]
+    primary = [(Scale(test), study.cutoff_requests(test)[0], rows) for test, rows in tests]
+    typed = [(rows, rows.score >= scale.stated(rule).scores(rows)) for scale, rule, rows in primary if rule.typed]
     for (first, one), (second, other) in combinations(typed[:_MOST_IN_PAIRS], 2):
         yield replace(first, status=np.maximum(first.status, second.status)), 1 + one.astype(np.int64) - other
 
@@ -212,19 +195,16 @@ def _cluster_size(rows: Rows) -> float:
 def _is_imbalanced(rows: Rows, level: Ints, stratum: Ints, alike: float) -> bool:
     """`alike` rows may have been verified together."""
     count, strata = rows.count * rows.usable, int(stratum.max()) + 1
-    verified, everyone = (
-        sum_by(level * strata + stratum, counted, (int(level.max()) + 1) * strata)
-        .reshape(-1, strata)
-        .astype(np.float64)
-        for counted in (count * (rows.truth != Truth.UNVERIFIED.value), count)
-    )
-    return imbalance(verified, everyone) > _PLAIN_IMBALANCE * sqrt(alike)
+    group, groups = level * strata + stratum, (int(level.max()) + 1) * strata
+    counts = count * (rows.truth != Truth.UNVERIFIED.value), count
+    verified, everyone = (sum_by(group, each, groups).reshape(-1, strata).astype(np.float64) for each in counts)
+    return formulas.imbalance(verified, everyone) > _PLAIN_IMBALANCE * sqrt(alike)
 
 
-def _results(study: StudySettings, tests: Sequence[Rows]) -> list[Ints]:
+def _results(tests: _TestsWithRows) -> list[Ints]:
     """For each test that is not continuous, a code for each result, with missing and indeterminate as two more."""
     found = []
-    for test, rows in zip(study.tests, tests, strict=True):
+    for test, rows in tests:
         usable = rows.usable
         values = np.unique(rows.score[usable])
         if not test.model and (test.kind != "numeric" or has_few_values(len(values), int(rows.count[usable].sum()))):
@@ -266,14 +246,13 @@ def _could_move(
     if not count[unknown].any():
         return False
     group, groups = level * strata + stratum, (int(level.max()) + 1) * strata
-    states = [count * (rows.truth == state.value) for state in (Truth.POSITIVE, Truth.NEGATIVE)]
     # Whole counts are summed first, so that the order of the rows moves no digit.
     of_group = np.zeros(groups)
     of_group[group] = weight
-    counts = np.array([sum_by(group, state, groups) for state in states])
+    counts = np.array([sum_by(group, count * state, groups) for state in cases_and_controls(rows.truth)])
     verified = counts * of_group
     sizes = verified.sum(axis=1) ** 2 / np.maximum((verified * of_group).sum(axis=1), 1)
     unverified = sum_by(group, count * unknown, groups).astype(np.float64)
-    if has_prevalence and could_move_prevalence(verified, unverified, sizes):
+    if has_prevalence and formulas.could_move_prevalence(verified, unverified, sizes):
         return True
-    return could_move_rates(np.arange(groups) // strata, verified, unverified, sizes)
+    return formulas.could_move_rates(np.arange(groups) // strata, verified, unverified, sizes)

@@ -7,9 +7,8 @@ from typing import Self
 
 from rocreport.core.design import AuditColumn, Design, SamplePrevalence, share_of_cases
 from rocreport.core.estimator import Estimator
-from rocreport.core.rows import count_states
+from rocreport.core.rows import cases_and_controls, count_states
 from rocreport.core.scorer import Scorer, StudyData
-from rocreport.data.cohort import Truth
 from rocreport.data.table import DataTable
 from rocreport.designs.weighted.estimator import WithWeights
 from rocreport.designs.weighted.reading import Sampling, is_drawn_by_state, read_sampling, refuse_unverified
@@ -57,22 +56,21 @@ class Weighted(Design):
     def _weights(self) -> Weights:
         cohort, weight = self.data.cohort, self.sampling.weight
 
-        def of_state(state: Truth) -> StateWeights:
-            count, own = cohort.count[cohort.truth == state], weight[cohort.truth == state]
+        def of_state(state: Mask) -> StateWeights:
+            count, own = cohort.count[state], weight[state]
             total = real_sum(count * own)
             return StateWeights(total, total / int(count.sum()), total**2 / real_sum(count * own**2))
 
-        ratio = float(weight.max() / weight.min())
-        return Weights(of_state(Truth.POSITIVE), of_state(Truth.NEGATIVE), ratio, self.sampling.n_strata)
+        positive, negative = map(of_state, cases_and_controls(cohort.truth))
+        return Weights(positive, negative, float(weight.max() / weight.min()), self.sampling.n_strata)
 
     def caveats(self, results: Results) -> Iterator[Caveat]:
         yield from super().caveats(results)
         positive, negative = self._weights.positive.effective, self._weights.negative.effective
         counts = count_states(self.data.cohort)
         if positive < min(counts.positive / 2, _FEW_EFFECTIVE) or negative < min(counts.negative / 2, _FEW_EFFECTIVE):
-            yield Caveat(
-                CaveatCode.UNEVEN_WEIGHTS, None, {"n_positive": round(positive), "n_negative": round(negative)}
-            )
+            effective = {"n_positive": round(positive), "n_negative": round(negative)}
+            yield Caveat(CaveatCode.UNEVEN_WEIGHTS, None, effective)
 
     def counts_to_confirm(self) -> Iterator[tuple[int, str]]:
         yield from super().counts_to_confirm()

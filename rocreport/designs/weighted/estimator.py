@@ -9,14 +9,12 @@ from typing import Any, Protocol, Self, cast
 
 import numpy as np
 
-from rocreport.core.estimator import AucEstimates, BootstrapPlan, ComparisonFields, Estimator, Output
+from rocreport.core.estimator import AucEstimates, BootstrapPlan, ComparisonFields, Output
 from rocreport.core.pairs import Pair
 from rocreport.core.prepared import PreparedTest
-from rocreport.core.rows import Rows, count_people
-from rocreport.data.cohort import Truth
-from rocreport.designs.clustered.estimator import counting
-from rocreport.designs.independent.design import Counted
-from rocreport.designs.weighted.formulas import GroupWeights, at_effective_sizes, weighted_auc, weighted_curve
+from rocreport.core.rows import Rows, cases_and_controls, count_people
+from rocreport.designs.clustered.estimator import Overlay
+from rocreport.designs.weighted.formulas import at_effective_sizes, group_sizes, weighted_auc, weighted_curve
 from rocreport.designs.weighted.two_by_two import WeightedCells, WeightedTable
 from rocreport.results.cutoffs import Cutoff
 from rocreport.results.designs import DesignFindings
@@ -54,23 +52,16 @@ class RowWeights(Protocol):
 
 @dataclass(frozen=True)
 class WeightedArea:
-    """`influence` has an entry for each analysed row. `groups` describes the cases' weights, then the controls'."""
+    """`influence` has an entry for each analysed row. The sizes are the cases', then the controls'.
+
+    `least_sizes` are the effective numbers if everyone had the heaviest weight.
+    """
 
     value: float
     influence: Floats
-    groups: tuple[GroupWeights, GroupWeights]
     covariance: Covariance
-
-    @property
-    def effective_sizes(self) -> tuple[float, float]:
-        cases, controls = (group.effective_size / self.covariance.design_effect for group in self.groups)
-        return cases, controls
-
-    @property
-    def least_sizes(self) -> tuple[float, float]:
-        """The effective numbers if everyone had the heaviest weight."""
-        cases, controls = (group.least_size / self.covariance.design_effect for group in self.groups)
-        return cases, controls
+    effective_sizes: tuple[float, float]
+    least_sizes: tuple[float, float]
 
     def estimate(self, confidence: float) -> Estimate:
         if self.covariance.df is not None and self.covariance.df < 1:
@@ -81,14 +72,10 @@ class WeightedArea:
 
 
 @dataclass(frozen=True, eq=False)
-class WithWeights(Estimator):
+class WithWeights(Overlay):
     weights: RowWeights
 
     omitted = frozenset({Output.MANN_WHITNEY, Output.BOOTSTRAP_AUC})
-
-    @cached_property
-    def counted(self) -> Counted:
-        return counting(self.rows, self.settings, self.fitting)
 
     def where(self, kept: Mask) -> Self:
         return self if kept.all() else replace(self, rows=self.rows.where(kept), weights=self.weights.where(kept))
@@ -155,7 +142,7 @@ class WithWeights(Estimator):
 
     def cells(self, results: Sequence[Mask]) -> WeightedCells:
         """Each of `results` marks the rows with one result."""
-        states = [self.rows.truth == state.value for state in (Truth.POSITIVE, Truth.NEGATIVE)]
+        states = cases_and_controls(self.rows.truth)
         members = [result & state for state in states for result in results]
         kept, cells = np.logical_or.reduce(members), len(members)
         cell, part = np.argmax(members, axis=0)[kept], self.where(kept)
@@ -165,15 +152,9 @@ class WithWeights(Estimator):
             of_clusters = real_sum_by(part.rows.cluster, count * weight, 0)
             if_alike = max(float((of_clusters**2).sum() / squares.sum()), 1.0)
         covariance, independent = part.weights.covariances(part.rows, cell, cells, weight)
-        return WeightedCells(
-            totals=real_sum_by(cell, count * weight, cells),
-            squares=squares,
-            heaviest=np.array([self._heaviest(result, state) for state in states for result in results]),
-            covariance=covariance,
-            independent=independent,
-            df=part._degrees_of_freedom(),
-            if_alike=if_alike,
-        )
+        totals = real_sum_by(cell, count * weight, cells)
+        heaviest = np.array([self._heaviest(result, state) for state in states for result in results])
+        return WeightedCells(totals, squares, heaviest, covariance, independent, part._degrees_of_freedom(), if_alike)
 
     @cached_property
     def _weighted_area(self) -> WeightedArea:
@@ -185,14 +166,14 @@ class WithWeights(Estimator):
         rows, weight = analysed.rows, self._sample_weight
         covariances = analysed.weights.covariances(rows, np.zeros(len(weight), np.int64), 1, weight * influence)
         variance, independent = (max(float(each[0, 0]), 0.0) for each in covariances)
-
-        def group(state: Truth) -> GroupWeights:
-            own = rows.truth == state.value
-            total, squares = (real_sum(rows.count[own] * weight[own] ** power) for power in (1, 2))
-            return GroupWeights(total, squares, self._heaviest(self.rows.usable, self.rows.truth == state.value))
-
         covariance = Covariance.of_one(variance, analysed._degrees_of_freedom(), independent)
-        return WeightedArea(value, influence, (group(Truth.POSITIVE), group(Truth.NEGATIVE)), covariance)
+
+        def sizes(state: Mask) -> list[float]:
+            own, heaviest = state[self.rows.analysable], self._heaviest(self.rows.usable, state)
+            return [size / covariance.design_effect for size in group_sizes(rows.count[own], weight[own], heaviest)]
+
+        effective, least = zip(*map(sizes, cases_and_controls(self.rows.truth)), strict=True)
+        return WeightedArea(value, influence, covariance, effective, least)
 
     def _heaviest(self, result: Mask, state: Mask) -> float:
         """Whoever has a result could have had either state, unless the state decided the weight."""
@@ -203,9 +184,7 @@ class WithWeights(Estimator):
         """The clusters less their strata, and no more than the clusters that hold either state. None without any."""
         if (cluster := self.rows.cluster) is None:
             return None
-        holding = [
-            count_people(self.rows, self.rows.truth == state.value) for state in (Truth.POSITIVE, Truth.NEGATIVE)
-        ]
+        holding = [count_people(self.rows, state) for state in cases_and_controls(self.rows.truth)]
         of_states = (count if count > 1 else 0 for count in holding if count)
         return min((len(np.unique(cluster)) - self.weights.n_strata, *of_states))
 

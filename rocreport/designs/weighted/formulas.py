@@ -4,12 +4,11 @@ Sampling weights are given, and weights for verification are estimated. They dif
 total: `stratified_covariance` for the first and `two_phase_covariance`, under `verification/`, for the second.
 """
 
-from dataclasses import dataclass
 from math import floor, log2
 
 import numpy as np
 
-from rocreport.stats.arrays import Floats, Ints, Limits, real_sum_by
+from rocreport.stats.arrays import Floats, Ints, Limits, real_sum, real_sum_by
 from rocreport.stats.counts.contingency import CellStatistic
 from rocreport.stats.roc.curve import RocCurve, Sample
 
@@ -21,10 +20,9 @@ _DRAWS = 10_000
 def _reached(sample: Sample, weight: Floats, curve: RocCurve) -> tuple[Ints, Floats, Floats]:
     """Each row's point on the curve; then the weight of the cases, and of the controls, who reach each point."""
     point, amount = curve.points_at(sample.score), sample.count * weight
-    cases, controls = (
-        np.cumsum(real_sum_by(point[rows], amount[rows], curve.last + 1)) for rows in (sample.is_case, ~sample.is_case)
-    )
-    return point, cases, controls
+    states = sample.is_case, ~sample.is_case
+    cases, controls = (real_sum_by(point[rows], amount[rows], curve.last + 1) for rows in states)
+    return point, np.cumsum(cases), np.cumsum(controls)
 
 
 def weighted_curve(sample: Sample, weight: Floats, curve: RocCurve) -> RocCurve:
@@ -67,10 +65,8 @@ def at_effective_sizes(curve: RocCurve, cases: float, controls: float) -> tuple[
         What to divide those counts by to get the effective numbers.
     """
     effect = _CURVE_TOTAL / max(cases, controls)
-    tp, fp = (
-        np.rint(rate * size * effect).astype(np.int64)
-        for rate, size in ((curve.sensitivity, cases), (curve.false_positive_rate, controls))
-    )
+    tp = np.rint(curve.sensitivity * cases * effect).astype(np.int64)
+    fp = np.rint(curve.false_positive_rate * controls * effect).astype(np.int64)
     return RocCurve(curve.threshold, tp, fp), effect
 
 
@@ -95,29 +91,18 @@ def weighted_auc(sample: Sample, weight: Floats, curve: RocCurve) -> tuple[float
     of_case, of_control = 1 - (fp[1:] + fp[:-1]) / 2, (tp[1:] + tp[:-1]) / 2
     missed = float((np.diff(tp) * (1 - of_case)).sum())
     area = 1 - missed if of_case[np.diff(tp) > 0].any() else 0.0
-    influence = np.where(
-        sample.is_case, (of_case[point - 1] - area) / cases[-1], (of_control[point - 1] - area) / controls[-1]
-    )
-    return area, influence
+    as_case, as_control = (of_case[point - 1] - area) / cases[-1], (of_control[point - 1] - area) / controls[-1]
+    return area, np.where(sample.is_case, as_case, as_control)
 
 
-@dataclass(frozen=True)
-class GroupWeights:
-    """The sum of one state's weights, that of their squares, and the greatest weight that one more could have had."""
+def group_sizes(count: Ints, weight: Floats, heaviest: float) -> tuple[float, float]:
+    """Of one state, where `heaviest` is the greatest weight that one more could have had.
 
-    total: float
-    squares: float
-    heaviest: float
-
-    @property
-    def effective_size(self) -> float:
-        """Kish's (1965) effective number of people."""
-        return self.total**2 / self.squares
-
-    @property
-    def least_size(self) -> float:
-        """The total over the greatest weight (Martino 2017). Unlike Kish's, it allows for heavy people not drawn."""
-        return self.total / self.heaviest
+    The first is Kish's (1965) effective number of people. The second is the total over the greatest weight (Martino
+    2017). Unlike Kish's, it allows for heavy people not drawn.
+    """
+    total, squares = real_sum(count * weight), real_sum(count * weight**2)
+    return total**2 / squares, total / heaviest
 
 
 def stratified_covariance(

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from rocreport.core.rows import Rows
+from rocreport.core.rows import Rows, cases_and_controls
 from rocreport.data.cells.identifiers import number_clusters
 from rocreport.data.cells.labels import read_labels
 from rocreport.data.cells.numbers import read_numbers
@@ -126,7 +126,7 @@ def is_drawn_by_state(study: StudySettings, weight: Floats, stratum: Ints, truth
     """Whether cases and controls were drawn apart: by design, or they share no stratum or range of weights."""
     if study.design == "case-control":
         return True
-    cases, controls = truth == Truth.POSITIVE.value, truth == Truth.NEGATIVE.value
+    cases, controls = cases_and_controls(truth)
     if not (cases.any() and controls.any()):
         return False
     is_apart = weight[cases].max() < weight[controls].min() or weight[controls].max() < weight[cases].min()

@@ -6,8 +6,7 @@ from functools import partial
 import numpy as np
 
 from rocreport.core.two_by_two import PROPORTIONS, Counts, TwoByTwo, share
-from rocreport.designs.clustered.estimator import is_boundless
-from rocreport.designs.independent.intervals import value_of
+from rocreport.designs.independent.intervals import is_boundless, value_of
 from rocreport.designs.independent.two_by_two import CountedTable
 from rocreport.designs.weighted.formulas import gamma_limits
 from rocreport.stats.arrays import Floats
@@ -64,9 +63,8 @@ class WeightedCells:
             from_weights = float((self.squares * slopes**2).sum())
         if not (np.isfinite(from_weights) and from_weights > 1e-30):
             return None, self.if_alike
-        variance, independent = (
-            max(float((each * np.outer(slopes, slopes)).sum()), 0.0) for each in (self.covariance, self.independent)
-        )
+        products, matrices = np.outer(slopes, slopes), (self.covariance, self.independent)
+        variance, independent = (max(float((matrix * products).sum()), 0.0) for matrix in matrices)
         # A few clusters that happen to agree do not make an estimate more precise.
         return variance**0.5, max(variance / from_weights, independent / from_weights, _LEAST_EFFECT)
 
