@@ -85,9 +85,8 @@ class Origin:
         return Cells(self, int(row), rows=(int(row),))
 
     def skipping(self, row: int, *, is_in_message: bool = False) -> Cure:
-        return Cure.listing(
-            "The row is no participant", (*self.key, "skip_rows"), int(row), is_in_message=is_in_message
-        )
+        key = (*self.key, "skip_rows")
+        return Cure.listing("The row is no participant", key, int(row), is_in_message=is_in_message)
 
 
 @dataclass(frozen=True)

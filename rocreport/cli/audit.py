@@ -11,6 +11,8 @@ from rocreport.cli.build import FormatOption
 from rocreport.errors import Fault, InputError
 
 _MOST_LINES = 40
+_STUDY_HELP = "Recompute from this study file and the files that it names."
+_ALL_HELP = f"List every line, not the first {_MOST_LINES} of each kind."
 
 
 def archive(
@@ -70,13 +72,8 @@ def _announce(study: Path, path: Path, report_id: str, without_data: bool) -> No
 
 def verify(
     path: Annotated[Path, typer.Argument(metavar="PATH", help="An archive, an output folder or a report's PDF.")],
-    study: Annotated[
-        Path | None,
-        typer.Option("--study", metavar="STUDY", help="Recompute from this study file and the files that it names."),
-    ] = None,
-    show_all: Annotated[
-        bool, typer.Option("--all", help=f"List every line, not the first {_MOST_LINES} of each kind.")
-    ] = False,
+    study: Annotated[Path | None, typer.Option("--study", metavar="STUDY", help=_STUDY_HELP)] = None,
+    show_all: Annotated[bool, typer.Option("--all", help=_ALL_HELP)] = False,
 ) -> None:
     """Check that a report follows from its data and study file.
 

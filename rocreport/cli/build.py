@@ -7,27 +7,16 @@ import typer
 
 from rocreport.build.formats import expand_formats
 
-FormatOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--format",
-        "-f",
-        metavar="LIST",
-        help="Any of pdf, html, json, docx, figures and tables, with commas; or all. "
-        "Add audit for the participants' rows. "
-        "Default: the study's report.formats, or pdf,html,json.",
-    ),
-]
+_STUDIES_HELP = "Study files, folders of them, or *.yaml. Default: study.yaml here, or else every study in studies/."
+_FORMAT_HELP = (
+    "Any of pdf, html, json, docx, figures and tables, with commas; or all. Add audit for the participants' rows. "
+    "Default: the study's report.formats, or pdf,html,json."
+)
+FormatOption = Annotated[list[str] | None, typer.Option("--format", "-f", metavar="LIST", help=_FORMAT_HELP)]
 
 
 def build(
-    studies: Annotated[
-        list[Path] | None,
-        typer.Argument(
-            metavar="STUDY",
-            help="Study files, folders of them, or *.yaml. Default: study.yaml here, or else every study in studies/.",
-        ),
-    ] = None,
+    studies: Annotated[list[Path] | None, typer.Argument(metavar="STUDY", help=_STUDIES_HELP)] = None,
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="Each study gets a folder of its own in here.")
     ] = Path("output"),

@@ -163,9 +163,8 @@ def _write(companions: Mapping[Path, bytes], output: Path, content: bytes) -> No
             with path.open("xb") as file:
                 file.write(held)
         except OSError as error:
-            raise OutputError(
-                f"{path} cannot be written ({error.strerror}). Name another place with --output."
-            ) from None
+            problem = f"{path} cannot be written ({error.strerror})."
+            raise OutputError(f"{problem} Name another place with --output.") from None
 
 
 def _say_next_step(output: Path) -> None:

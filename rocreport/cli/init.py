@@ -7,6 +7,17 @@ import typer
 
 from rocreport.errors import Fault, InputError
 
+_VERIFIED_BY_HELP = (
+    "What decided who got the reference standard. May be repeated. For a measurement, write COLUMN=4,10 with the "
+    "values at which the decision changed."
+)
+_TEST_HELP = (
+    "A test. May be repeated. Write COLUMN=VALUE for a binary test and its positive result, or COLUMN=A,B,C for levels "
+    "from least to most suggestive."
+)
+_DIRECTION_HELP = "The values that indicate the condition. Give one for each numeric test, in order."
+_CUTOFF_HELP = "A cut-off that was fixed before the data were seen. With one test, the value alone."
+
 
 def _option(metavar: str, help_text: str) -> Any:
     return typer.Option(metavar=metavar, help=help_text, show_default=False)
@@ -25,34 +36,14 @@ def init(
     negative: Annotated[list[str] | None, _option("VALUE", "Its value for the absence. May be repeated.")] = None,
     condition: Annotated[str, _option("NAME", 'The condition, as in "12 participants with sepsis".')] = "",
     reference: Annotated[str, _option("NAME", "The name of the reference standard.")] = "",
-    verified_by: Annotated[
-        list[str] | None,
-        _option(
-            "COLUMN",
-            "What decided who got the reference standard. May be repeated. For a measurement, write COLUMN=4,10 with "
-            "the values at which the decision changed.",
-        ),
-    ] = None,
+    verified_by: Annotated[list[str] | None, _option("COLUMN", _VERIFIED_BY_HELP)] = None,
     unverified: Annotated[
         str, _option("chance|unknown", "In place of --verified-by: why some had no reference standard.")
     ] = "",
-    test: Annotated[
-        list[str] | None,
-        _option(
-            "COLUMN",
-            "A test. May be repeated. Write COLUMN=VALUE for a binary test and its positive result, or "
-            "COLUMN=A,B,C for levels from least to most suggestive.",
-        ),
-    ] = None,
-    direction: Annotated[
-        list[str] | None,
-        _option("higher|lower", "The values that indicate the condition. Give one for each numeric test, in order."),
-    ] = None,
+    test: Annotated[list[str] | None, _option("COLUMN", _TEST_HELP)] = None,
+    direction: Annotated[list[str] | None, _option("higher|lower", _DIRECTION_HELP)] = None,
     unit: Annotated[list[str] | None, _option("TEST=UNIT", "A test's unit. With one test, the unit alone.")] = None,
-    cutoff: Annotated[
-        list[str] | None,
-        _option("TEST=VALUE", "A cut-off that was fixed before the data were seen. With one test, the value alone."),
-    ] = None,
+    cutoff: Annotated[list[str] | None, _option("TEST=VALUE", _CUTOFF_HELP)] = None,
     identifier: Annotated[
         str, typer.Option("--id", metavar="COLUMN", help="The column that identifies the participant.")
     ] = "",

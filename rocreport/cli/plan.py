@@ -46,11 +46,9 @@ def plan(
     try:
         inputs = validated(SampleSize, given)
     except InputError as error:
-        as_option = re.compile(rf"`({'|'.join(context.params)})`|^({'|'.join(context.params)})\b")
-        messages = (
-            as_option.sub(lambda key: "--" + (key[1] or key[2]).replace("_", "-"), fault.message)
-            for fault in error.faults
-        )
+        names, faults = "|".join(context.params), error.faults
+        keys = re.compile(rf"`({names})`|^({names})\b")
+        messages = (keys.sub(lambda key: "--" + key[0].strip("`").replace("_", "-"), fault.message) for fault in faults)
         raise InputError(*map(Fault, messages), Fault("See: rocreport plan --help")) from None
     say(plan_sentence(planning.plan(inputs, "exact" if exact else "wilson")))
     say()

@@ -201,13 +201,11 @@ class _Assembly:
         for index, test in enumerate(self.study.tests):
             with self._collecting():
                 if test.model:
-                    readings[test.name] = self._model(test, ("tests", index, "model"))
+                    found = self._model(test, ("tests", index, "model"))
                 else:
-                    readings[test.name], read_as = self._test(test, ("tests", index))
+                    found, read_as = self._test(test, ("tests", index))
                     self._note(picked_name(test.column, test.where), "index test", read_as)
-                readings[test.name] = with_cutoff_columns(
-                    readings[test.name], self.study, index, self.table, self.included
-                )
+                readings[test.name] = with_cutoff_columns(found, self.study, index, self.table, self.included)
                 for request in self.study.cutoff_requests(test):
                     for name in request.inputs:
                         self._note(name, "cut-off", "labels" if request.by else "in a formula")
@@ -268,9 +266,8 @@ class _Assembly:
                     key = keys[number - 1] if keys else ("validation", "values")
                     rows = rows_holding_each(labels, values, self.dataset, key)
                     if numbers[rows].any():
-                        raise InputError(
-                            Fault("This set has rows that an earlier one has too. Keep each in one.", key=key)
-                        )
+                        message = "This set has rows that an earlier one has too. Keep each in one."
+                        raise InputError(Fault(message, key=key))
                     numbers[rows] = number
                 return numbers
         return None
@@ -387,8 +384,7 @@ def _empty_classes(study: StudySettings, cohort: Cohort, state_column: DataColum
         for index, test in enumerate(study.tests):
             status = cohort.readings[test.name].status
             if not (group & (status == Status.USABLE.value)).any():
-                what = (
-                    "every predictor of the model" if test.model else f"a usable result in column {quoted(test.column)}"
-                )
+                result = f"a usable result in column {quoted(test.column)}"
+                what = "every predictor of the model" if test.model else result
                 message = f"Nobody{among} with a {side} state has {what}. Check it, or drop the test."
                 yield Fault(message, key=("tests", index, "model" if test.model else "column"))

@@ -94,26 +94,17 @@ def _about_joined(fault: Fault, key: KeyPath) -> Fault:
 
 
 def _request(study: StudySettings, identifiers: bool = False) -> Request:
-    columns = file_columns(study)
-    return CheckboxRequest(
-        study.dataset,
-        columns,
-        named_labels(study),
-        identifiers,
-        tuple(study.variables),
-        formula_advice(study),
-        bool(study.dataset.join),
-    )
+    columns, labels, advice = file_columns(study), named_labels(study), formula_advice(study)
+    is_part = bool(study.dataset.join)
+    return CheckboxRequest(study.dataset, columns, labels, identifiers, tuple(study.variables), advice, is_part)
 
 
 def _checked(study: StudySettings, table: DataTable, request: Request) -> DataTable:
     if not len(table.row):
         raise InputError(Fault("There are no rows of data under the header.", table.origin.name))
     table = with_unfilled_marked(table)
-    columns = {
-        name: replace(column, case_sensitive=told_apart_by_case(request.named_labels.get(name_key(name), ())))
-        for name, column in table.columns.items()
-    }
+    told_apart = {name: told_apart_by_case(request.named_labels.get(name_key(name), ())) for name in table.columns}
+    columns = {name: replace(column, case_sensitive=told_apart[name]) for name, column in table.columns.items()}
     table = replace(table, columns=columns)
     if table.source.format in ("SPSS portable", "SAS transport"):
         from rocreport.data.formats.spss_stata_sas import refuse_hidden_codes

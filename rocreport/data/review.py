@@ -101,20 +101,16 @@ def _error_cells(column: DataColumn) -> Iterator[str]:
         return
     marked = np.strings.startswith(column.text, "#") | np.strings.startswith(column.text, "Err:")
     cells, rows = np.unique(column.text[marked], return_counts=True)
-    errors = [
-        f"{number:,} {cell}" for cell, number in zip(cells, rows, strict=True) if ERROR_CELL.fullmatch(name_key(cell))
-    ]
+    counted = zip(cells, rows, strict=True)
+    errors = [f"{number:,} {cell}" for cell, number in counted if ERROR_CELL.fullmatch(name_key(cell))]
     if errors:
-        yield (
-            f"Column {quoted(column.name)} has error cells, which count as missing: {', '.join(errors[:_MOST_SHOWN])}. "
-            "If a formula failed, mend it and save the file again."
-        )
+        shown, advice = ", ".join(errors[:_MOST_SHOWN]), "If a formula failed, mend it and save the file again."
+        yield f"Column {quoted(column.name)} has error cells, which count as missing: {shown}. {advice}"
 
 
 def _missing_codes(column: DataColumn, study: StudySettings) -> Iterator[str]:
-    declared = [
-        code for test in study.tests if name_key(test.column) == name_key(column.name) for code in test.indeterminate
-    ]
+    tests = (test for test in study.tests if name_key(test.column) == name_key(column.name))
+    declared = [code for test in tests for code in test.indeterminate]
     for found in undeclared_codes(column, study.dataset, declared, even_unlikely=True).values():
         yield f"{found} If it is a code for a missing value, list it under dataset.missing."
 

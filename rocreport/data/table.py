@@ -107,9 +107,8 @@ class DataColumn:
         return replace(self, pending=(*self.pending, PendingFault(rows, lambda among: [self.fault(among, message)])))
 
     def refuse_pending(self, rows: Mask) -> None:
-        faults = [
-            fault for pending in self.pending if (among := pending.rows & rows).any() for fault in pending.faults(among)
-        ]
+        needed = ((pending, pending.rows & rows) for pending in self.pending)
+        faults = [fault for pending, among in needed if among.any() for fault in pending.faults(among)]
         refuse(dict.fromkeys(faults))
 
     def needed_in(self, rows: Mask) -> "DataColumn":

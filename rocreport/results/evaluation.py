@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import TYPE_CHECKING, Literal
+from typing import Any, Literal
 
 from rocreport.results import OPTIONAL, UNPUBLISHED, Block
 from rocreport.results.comparisons import SetComparison
@@ -153,12 +153,10 @@ class Evaluation:
     # Every observed value with its counts: as sensitive as the data, and for the audit folder alone.
     observed_curve: RocCurve | None = field(default=None, metadata=UNPUBLISHED, repr=False)
 
-    if not TYPE_CHECKING:  # so that a misspelt name in our own code is still caught
-
-        def __getattr__(self, name: str) -> object:
-            if name not in _BLOCK_OF:
-                raise AttributeError(f"A test's results have no {name!r}", name=name, obj=self)
-            return getattr(getattr(self, _BLOCK_OF[name]), name)
+    def __getattr__(self, name: str) -> Any:
+        if name not in _BLOCK_OF:
+            raise AttributeError(f"A test's results have no {name!r}", name=name, obj=self)
+        return getattr(getattr(self, _BLOCK_OF[name]), name)
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *_BLOCK_OF]

@@ -32,9 +32,8 @@ def quantiles(ascending: Floats, count: Ints, probabilities: Floats) -> Floats:
     """
     running = np.cumsum(count)
     rank = probabilities * (running[-1] - 1)
-    below, above = (
-        ascending[np.searchsorted(running, whole, side="right")] for whole in (np.floor(rank), np.ceil(rank))
-    )
+    below = ascending[np.searchsorted(running, np.floor(rank), side="right")]
+    above = ascending[np.searchsorted(running, np.ceil(rank), side="right")]
     return np.asarray(below + (rank - np.floor(rank)) * (above - below))
 
 

@@ -65,11 +65,9 @@ def _of_curves(study: StudySettings) -> Iterator[Fault]:
 def _of_risks(study: StudySettings) -> Iterator[Fault]:
     has_risk = any(test.is_risk for test in study.tests)
     if has_risk and study.prevalence is not None and not study.design:
-        yield Fault(
-            "A risk is judged against the share of cases in a cohort, and against the stated prevalence where cases "
-            "were sampled apart. Say which this is: design: cohort, or design: case-control.",
-            key=("prevalence",),
-        )
+        in_cohort = "A risk is judged against the share of cases in a cohort"
+        rule = f"{in_cohort}, and against the stated prevalence where cases were sampled apart."
+        yield Fault(f"{rule} Say which this is: design: cohort, or design: case-control.", key=("prevalence",))
     if study.analysis.risk_thresholds and not has_risk:
         message = "risk_thresholds apply to a predicted risk. Give a test model or probability: true, or remove them."
         yield Fault(message, key=("analysis", "risk_thresholds"))
@@ -85,11 +83,9 @@ def _of_margins(study: StudySettings) -> Iterator[Fault]:
         yield Fault("margins compare two tests. Add one, or remove margins.", key=key)
     for test in study.tests:
         if study.cutoff_requests(test)[0].chosen and not (study.validation or test.zones or test.curve):
-            yield Fault(
-                "margins cannot be judged at a cut-off chosen from the same rows. Put a prespecified value first "
-                f"under the cutoffs of {quoted(test.name)}, or add validation rows.",
-                key=key,
-            )
+            problem = "margins cannot be judged at a cut-off chosen from the same rows."
+            advice = f"Put a prespecified value first under the cutoffs of {quoted(test.name)}, or add validation rows."
+            yield Fault(f"{problem} {advice}", key=key)
 
 
 def _of_goals(study: StudySettings) -> Iterator[Fault]:
@@ -99,12 +95,10 @@ def _of_goals(study: StudySettings) -> Iterator[Fault]:
         requests = study.cutoff_requests(test)
         for_specificity = requests[1 if test.zones else 0]
         if (test.goals.sensitivity and requests[0].chosen) or (test.goals.specificity and for_specificity.chosen):
-            yield Fault(
-                "goals for sensitivity or specificity cannot be judged at a cut-off chosen from the same rows. "
-                f"Put a prespecified value {'under zones' if test.zones else 'first under cutoffs'}, "
-                "or add validation rows.",
-                key=("tests", index, "goals"),
-            )
+            problem = "goals for sensitivity or specificity cannot be judged at a cut-off chosen from the same rows."
+            place = "under zones" if test.zones else "first under cutoffs"
+            advice = f"Put a prespecified value {place}, or add validation rows."
+            yield Fault(f"{problem} {advice}", key=("tests", index, "goals"))
 
 
 def _of_sections(study: StudySettings) -> Iterator[Fault]:

@@ -114,9 +114,8 @@ class ResultScale:
             return self.spelt_value(typed, keywords)
         if rule[1][0] != self.inclusive[0]:
             basis = "levels, which run from least to most suggestive" if self.levels else f"direction: {self.direction}"
-            raise ValueError(
-                f"opposes {basis}. A rule says who is positive: use {self.inclusive[0]} or {self.inclusive}."
-            )
+            advice = f"A rule says who is positive: use {self.inclusive[0]} or {self.inclusive}."
+            raise ValueError(f"opposes {basis}. {advice}")
         return f"{rule[1]} {self.spelt_value(rule[2])}"
 
     def operator_and_formula(self, typed: str) -> tuple[Operator, str]:

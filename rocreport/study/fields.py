@@ -51,22 +51,20 @@ class Settings(BaseModel):
         """What is wrong with this section's keys taken together. Each fault's key is relative to the section."""
         return ()
 
+    def exactly_one(self, first: str, second: str) -> Iterator[Fault]:
+        if (getattr(self, first) is None) == (getattr(self, second) is None):
+            yield Fault(f"Give exactly one of {first} and {second}.")
 
-def exactly_one(section: Settings, first: str, second: str) -> Iterator[Fault]:
-    if (getattr(section, first) is None) == (getattr(section, second) is None):
-        yield Fault(f"Give exactly one of {first} and {second}.")
-
-
-def repeated_labels(section: Settings, *keys: str) -> Iterator[Fault]:
-    """A label can mean only one thing."""
-    first_key: dict[str, str] = {}
-    for key in keys:
-        for label in getattr(section, key):
-            earlier = first_key.get(cased_key(label))
-            if earlier and (earlier != key or key == "levels"):
-                places = f"twice under {key}" if earlier == key else f"under both {earlier} and {key}"
-                yield Fault(f"{quoted(label)} is listed {places}. Keep one.", key=(key,))
-            first_key.setdefault(cased_key(label), key)
+    def repeated_labels(self, *keys: str) -> Iterator[Fault]:
+        """A label can mean only one thing."""
+        first_key: dict[str, str] = {}
+        for key in keys:
+            for label in getattr(self, key):
+                earlier = first_key.get(cased_key(label))
+                if earlier and (earlier != key or key == "levels"):
+                    places = f"twice under {key}" if earlier == key else f"under both {earlier} and {key}"
+                    yield Fault(f"{quoted(label)} is listed {places}. Keep one.", key=(key,))
+                first_key.setdefault(cased_key(label), key)
 
 
 @dataclass(frozen=True)
@@ -202,6 +200,7 @@ Title = Annotated[str, no_longer_than(limits.TITLE_LENGTH)]
 FilledLabel = Annotated[Label, AfterValidator(_filled)]
 Labels = Annotated[tuple[Label, ...], ONE_OR_MORE]
 SomeLabels = Annotated[tuple[Label, ...], Field(min_length=1), ONE_OR_MORE]
+Where = dict[Name, SomeLabels]
 FiniteDecimal = Annotated[Decimal, Field(allow_inf_nan=False), BeforeValidator(_number)]
 Share = Annotated[Decimal, Field(ge=0, le=1), BeforeValidator(_share)]
 Range = Annotated[tuple[Share, Share], AfterValidator(ascending)]

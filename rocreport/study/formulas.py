@@ -312,4 +312,5 @@ def _checked(formula: str) -> str:
     return formula
 
 
-Formula = Annotated[Name, no_longer_than(limits.FORMULA_LENGTH), AfterValidator(_checked)]
+FormulaText = Annotated[Name, no_longer_than(limits.FORMULA_LENGTH)]
+Formula = Annotated[FormulaText, AfterValidator(_checked)]

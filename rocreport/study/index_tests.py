@@ -12,21 +12,8 @@ from pydantic import Discriminator, Field, Tag, model_validator
 from rocreport.errors import Fault, KeyPath, refuse
 from rocreport.study import limits
 from rocreport.study.cutoffs import CriterionName, CutoffRequest, ResultScale, ZoneName
-from rocreport.study.fields import (
-    KEYWORD,
-    ONE_OR_MORE,
-    Label,
-    Labels,
-    Name,
-    Probability,
-    Settings,
-    Share,
-    SomeLabels,
-    Unit,
-    exactly_one,
-    no_longer_than,
-    repeated_labels,
-)
+from rocreport.study.fields import KEYWORD, ONE_OR_MORE, Label, Labels, Name, Probability, Settings, Share, Unit, Where
+from rocreport.study.formulas import FormulaText
 from rocreport.study.spelling import label_key, name_key, quoted
 
 IndexTestKind = Literal["numeric", "ordinal", "binary", "curve"]
@@ -43,7 +30,7 @@ class CurveColumns(Settings):
     """Column of 1 − specificity, in place of `specificity`."""
 
     def _faults(self) -> Iterator[Fault]:
-        return exactly_one(self, "specificity", "false_positive_rate")
+        return self.exactly_one("specificity", "false_positive_rate")
 
 
 class Minimum(Settings):
@@ -53,7 +40,7 @@ class Minimum(Settings):
     """Choose the most sensitive cut-off that has at least this specificity."""
 
     def _faults(self) -> Iterator[Fault]:
-        return exactly_one(self, "min_sensitivity", "min_specificity")
+        return self.exactly_one("min_sensitivity", "min_specificity")
 
     @property
     def request(self) -> CutoffRequest:
@@ -85,14 +72,13 @@ def _plain_form(cutoff: Any) -> str:
 
 
 _PlainCutoff = Annotated[str, Tag("<rule>")] | Annotated[Minimum, Tag("<minimum>")]
+_GroupCutoff = Annotated[_PlainCutoff, Discriminator(_plain_form)]
 
 
 class GroupCutoffs(Settings):
     by: Name
     """Column whose value decides which cut-off applies."""
-    values: Annotated[
-        dict[Label, Annotated[_PlainCutoff, Discriminator(_plain_form)]], Field(max_length=limits.SUBGROUP_LEVELS)
-    ]
+    values: Annotated[dict[Label, _GroupCutoff], Field(max_length=limits.SUBGROUP_LEVELS)]
     """`{value of that column: cut-off or criterion}`, for every value that it holds. `""` stands for a missing one."""
     prespecified: bool | None = None
     """As for a single cut-off."""
@@ -103,7 +89,7 @@ class GroupCutoffs(Settings):
 
 
 class FormulaCutoff(Settings):
-    formula: Annotated[Name, no_longer_than(limits.FORMULA_LENGTH)]
+    formula: FormulaText
     """Each row's threshold, such as `max(500, 10 * age)`. Start it with `>` or `<` to make that value negative."""
     prespecified: bool | None = None
     """As for a single cut-off."""
@@ -145,7 +131,7 @@ class IndexTest(Settings):
     """Predictors of the `model` that look like codes, and are counts or scores. Each enters as a line."""
     probability: bool = False
     """`true` where the column is a predicted risk, from 0 to 1. It implies `direction: higher`."""
-    where: dict[Name, SomeLabels] = Field(default_factory=dict)
+    where: Where = Field(default_factory=dict)
     """`{column: value or list}`: in a long layout, the rows that hold this test's result."""
     name: Label = ""
     """Identifies the test in results and file names. Default: the column."""
@@ -258,10 +244,8 @@ class IndexTest(Settings):
         if self.kind == "binary":
             return (CutoffRequest("prespecified", ">=", 1.0),)
         defaults: tuple[CriterionName, ...] = ("youden", "closest", "cost") if has_costs else ("youden", "closest")
-        zones = (
-            replace(self._request(entry, ("zones", name)), zone=cast(ZoneName, name))
-            for name, entry in self.zones or ()
-        )
+        by_zone = {cast(ZoneName, name): self._request(entry, ("zones", name)) for name, entry in self.zones or ()}
+        zones = (replace(request, zone=zone) for zone, request in by_zone.items())
         listed = (self._request(entry, ("cutoffs", index)) for index, entry in enumerate(self.cutoffs))
         return (*zones, *listed) or tuple(map(CutoffRequest, defaults))
 
@@ -330,18 +314,16 @@ def _index_test_faults(test: IndexTest) -> Iterator[Fault]:
         )
     elif len(kinds) > 1:
         choice = "direction for a numeric test, levels (least to most suggestive) for an ordinal one, or positive"
-        yield Fault(
-            f"A test cannot have both {kinds[0]} and {kinds[1]}. Give {choice} for a binary one.", key=(kinds[0],)
-        )
+        message = f"A test cannot have both {kinds[0]} and {kinds[1]}. Give {choice} for a binary one."
+        yield Fault(message, key=(kinds[0],))
     elif test.curve and not test.direction:
-        yield Fault(
-            f"The points of a curve have numeric thresholds. Give direction in place of {kinds[0]}.", key=(kinds[0],)
-        )
+        message = f"The points of a curve have numeric thresholds. Give direction in place of {kinds[0]}."
+        yield Fault(message, key=(kinds[0],))
     if test.negative and not test.positive:
         yield Fault("negative belongs to a binary test. Add positive, or remove it.", key=("negative",))
     if len(test.levels) == 1 or "" in map(label_key, test.levels):
         yield Fault("List two or more levels, none of them empty, such as [low, medium, high].", key=("levels",))
-    yield from repeated_labels(test, "levels", "positive", "negative", "indeterminate")
+    yield from test.repeated_labels("levels", "positive", "negative", "indeterminate")
     if test.kind == "binary":
         yield from _needs_a_curve(test)
 

@@ -34,10 +34,7 @@ def faults_of(error: ValidationError, model: type[BaseModel]) -> Iterator[Fault]
         elif cause and isinstance(problem["input"], dict):  # from a whole section's validator
             yield Fault(f"{dotted(key)}: {cause}" if key else str(cause), key=key)
         elif problem["type"] != "too_short" or not problem["input"]:  # else its entries have faults of their own
-            yield Fault(
-                f"{dotted(key) or 'The study'} {cause or _wrong_value(problem, model)}",
-                key=key,
-            )
+            yield Fault(f"{dotted(key) or 'The study'} {cause or _wrong_value(problem, model)}", key=key)
 
 
 def _key(problem: ErrorDetails) -> KeyPath:
@@ -98,10 +95,9 @@ def _unknown_key(problem: ErrorDetails, model: type[BaseModel]) -> str:
         return f"{start} Put a space after the colon."
     if parent[-1:] == ("state",) and name in ("above", "below"):
         sign = ">" if name == "above" else "<"
-        example = (
-            f"variables: {{diseased: {{formula: score {sign} 7}}}}, and state: {{column: diseased, positive: yes}}"
-        )
-        return f"{start} For a reference standard that is a threshold, write {example}."
+        variable = f"variables: {{diseased: {{formula: score {sign} 7}}}}"
+        state = "state: {column: diseased, positive: yes}"
+        return f"{start} For a reference standard that is a threshold, write {variable}, and {state}."
     if homes := list(_homes(name, model))[:3]:
         return f"{start} It belongs {' or '.join(homes)}: check its indentation.{suggestion(name, known)}"
     if problem["input"] is None and parent and not nearest(name, known, 0.8):

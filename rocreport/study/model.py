@@ -26,13 +26,12 @@ from rocreport.study.fields import (
     SomeLabels,
     Title,
     Unit,
+    Where,
     ascending,
     confidence_level,
-    exactly_one,
     keyword,
     no_longer_than,
     once_each,
-    repeated_labels,
 )
 from rocreport.study.index_tests import IndexTest
 from rocreport.study.planning import SampleSize
@@ -43,9 +42,11 @@ from rocreport.study.variables import Variable, naming_faults
 Format = Literal["pdf", "html", "json", "docx", "figures", "tables", "audit", "all"]
 FigureFormat = Literal["pdf", "svg", "eps", "png", "tiff"]
 Pick = tuple[str, dict[str, tuple[str, ...]], KeyPath]
-RowNumbers = Annotated[
-    tuple[Annotated[int, Field(ge=1, le=10**9)], ...], Field(max_length=limits.SKIPPED_ROWS), ONE_OR_MORE
-]
+_RowNumber = Annotated[int, Field(ge=1, le=10**9)]
+RowNumbers = Annotated[tuple[_RowNumber, ...], Field(max_length=limits.SKIPPED_ROWS), ONE_OR_MORE]
+_Summary = Annotated[Literal["median", "mean"], KEYWORD]
+_Smoothing = Annotated[Literal["binormal", "kernel"], KEYWORD]
+_Formats = Annotated[tuple[Annotated[Format, KEYWORD], ...], Field(min_length=1), ONE_OR_MORE]
 
 
 class JoinedTable(Settings):
@@ -100,7 +101,7 @@ class Dataset(Settings):
     """Column of sampling weights: how many people each participant stands for."""
     strata: Name | None = None
     """Column of the strata within which a weighted sample was drawn."""
-    where: dict[Name, SomeLabels] = Field(default_factory=dict)
+    where: Where = Field(default_factory=dict)
     """`{column: value or list}`: the rows that belong to this study. The report says how many others there are."""
     layout: Annotated[Literal["wide", "long"], KEYWORD] = "wide"
     """`wide`: one row each. `long`: several rows make up one `id`, and each column that the study uses takes its one
@@ -135,10 +136,8 @@ class Dataset(Settings):
             yield Fault(message, key=("join" if self.join else "layout",))
         for index, table in enumerate(self.join):
             if table.path in (None, self.path) and not (table.sheet and self.sheet):
-                message = (
-                    "Give another file's path or, to join a sheet of the same workbook, name both sheets with sheet."
-                )
-                yield Fault(message, key=("join", index))
+                same_workbook = "to join a sheet of the same workbook, name both sheets with sheet"
+                yield Fault(f"Give another file's path or, {same_workbook}.", key=("join", index))
         for name, values in self.where.items() if self.layout == "long" else ():
             if not all(map(str.strip, values)):
                 message = "In a long layout most cells are empty, so that picks nobody out. Use exclude for the others."
@@ -163,9 +162,8 @@ class Exclusion(Settings):
         if not self.values and self.below is None and self.above is None:
             yield Fault('An exclusion needs values, below or above. For missing values, write values: [""].')
         if self.below is not None and self.above is not None and self.below > self.above:
-            yield Fault(
-                "Every number is below the first limit or above the second. Swap below and above.", key=("below",)
-            )
+            message = "Every number is below the first limit or above the second. Swap below and above."
+            yield Fault(message, key=("below",))
 
 
 Breaks = Annotated[
@@ -209,7 +207,7 @@ class State(Settings):
         return bool(self.verified_by or self.unverified)
 
     def _faults(self) -> Iterator[Fault]:
-        yield from repeated_labels(self, "positive", "negative", "indeterminate")
+        yield from self.repeated_labels("positive", "negative", "indeterminate")
         if self.verified_by and self.unverified:
             yield Fault("verified_by and unverified are two answers to one question. Keep one.", key=("unverified",))
 
@@ -260,12 +258,7 @@ class Characteristic(Settings):
     """Its name as printed. Default: the column."""
     unit: Unit = ""
     """Unit of a numeric column. With a unit, even a column of few values gets a median and quartiles."""
-    summary: Annotated[
-        tuple[Annotated[Literal["median", "mean"], KEYWORD], ...],
-        Field(min_length=1),
-        AfterValidator(once_each),
-        ONE_OR_MORE,
-    ] = ("median",)
+    summary: Annotated[tuple[_Summary, ...], Field(min_length=1), AfterValidator(once_each), ONE_OR_MORE] = ("median",)
     """For a numeric column: `median` with quartiles, `mean` with SD, or both."""
 
 
@@ -295,7 +288,7 @@ class PartialRange(Settings):
     """`[from, to]` in sensitivity, in place of `specificity`."""
 
     def _faults(self) -> Iterator[Fault]:
-        return exactly_one(self, "specificity", "sensitivity")
+        return self.exactly_one("specificity", "sensitivity")
 
 
 class Margins(Settings):
@@ -325,9 +318,7 @@ class AnalysisSettings(Settings):
     """Interval for likelihood ratios and odds ratios."""
     partial_auc: PartialRange | None = None
     """Range of the partial area under the curve."""
-    smoothing: Annotated[
-        tuple[Annotated[Literal["binormal", "kernel"], KEYWORD], ...], AfterValidator(once_each), ONE_OR_MORE
-    ] = ()
+    smoothing: Annotated[tuple[_Smoothing, ...], AfterValidator(once_each), ONE_OR_MORE] = ()
     """Smoothed curves to draw beside the empirical one."""
     margin: Probability | None = None
     """Non-inferiority margin in AUC units: a test minus `compare_with` must have its lower limit above −margin."""
@@ -373,11 +364,7 @@ def _omittable(name: object) -> object:
 
 
 class Report(Settings):
-    formats: Annotated[tuple[Annotated[Format, KEYWORD], ...], Field(min_length=1), ONE_OR_MORE] = (
-        "pdf",
-        "html",
-        "json",
-    )
+    formats: _Formats = ("pdf", "html", "json")
     """What `rocreport build` writes."""
     detail: Annotated[Literal["standard", "full"], KEYWORD] = "standard"
     """`full` adds the tables and figures that few reviewers read. `results.json` is the same either way."""
@@ -401,6 +388,8 @@ class Report(Settings):
     """Settings for `--format figures`."""
 
 
+_Subgroup = Annotated[Subgroup, Shorthand("column")]
+_Characteristic = Annotated[Characteristic, Shorthand("column")]
 _Described = TypeVar("_Described", IndexTest, Subgroup, Characteristic, ColumnStatement)
 
 
@@ -431,15 +420,9 @@ class StudySettings(Settings):
     """With `design: case-control`: the columns, such as age and sex, on which controls were matched to cases."""
     prevalence: Probability | None = None
     """Of the intended-use population: `0.02` or `2%`. Default: the sample's, except in a case-control study."""
-    subgroups: Annotated[
-        tuple[Annotated[Subgroup, Shorthand("column")], ...], Field(max_length=limits.SUBGROUPS), ONE_OR_MORE
-    ] = ()
+    subgroups: Annotated[tuple[_Subgroup, ...], Field(max_length=limits.SUBGROUPS), ONE_OR_MORE] = ()
     """Columns, or `{column, breaks}` for a numeric one."""
-    characteristics: Annotated[
-        tuple[Annotated[Characteristic, Shorthand("column")], ...],
-        Field(max_length=limits.CHARACTERISTICS),
-        ONE_OR_MORE,
-    ] = ()
+    characteristics: Annotated[tuple[_Characteristic, ...], Field(max_length=limits.CHARACTERISTICS), ONE_OR_MORE] = ()
     """Columns for the baseline table."""
     validation: Validation | None = None
     """Rows held out. Everything is estimated on the other rows, and the printed rules are judged on these."""
@@ -467,9 +450,8 @@ class StudySettings(Settings):
     def _layout_faults(self) -> Iterator[Fault]:
         dataset = self.dataset
         if dataset.is_matched_by_id and dataset.id and self.variable(dataset.id):
-            yield Fault(
-                "Rows are matched before any variable is made. Name a column of the file.", key=("dataset", "id")
-            )
+            message = "Rows are matched before any variable is made. Name a column of the file."
+            yield Fault(message, key=("dataset", "id"))
         for column, where, key in self.picks:
             if dataset.layout != "long":
                 message = "where picks among one participant's rows, so it needs layout: long under dataset."

@@ -58,9 +58,8 @@ def told_apart_by_case(meanings: Iterable[Iterable[str]]) -> frozenset[str]:
     for index, labels in enumerate(meanings):
         for label in labels:
             spellings[label_key(label)][index].add(cased_key(label))
-    return frozenset(
-        key for key, lists in spellings.items() if any(a.isdisjoint(b) for a, b in combinations(lists.values(), 2))
-    )
+    pairs = {key: combinations(lists.values(), 2) for key, lists in spellings.items()}
+    return frozenset(key for key in pairs if any(first.isdisjoint(second) for first, second in pairs[key]))
 
 
 def nearest(typed: str, known: Iterable[str], likeness: float = 0.6) -> str | None:

@@ -59,12 +59,11 @@ def _syntax_fault(error: yaml.MarkedYAMLError, text: str, name: str) -> Fault:
     mark = (error.context_mark if unfinished else None) or error.problem_mark
     lines = text.rstrip().split("\n")
     index = min(mark.line if mark else 0, len(lines) - 1)
-    advice = next(
-        words for cause, shape, words in _ADVICE if re.search(cause, problem) and re.search(shape, lines[index])
-    )
+    line = lines[index]
+    advice = next(words for cause, shape, words in _ADVICE if re.search(cause, problem) and re.search(shape, line))
     if advice is _ADVICE[-1][-1] and re.search(r"^ *\t", text, re.MULTILINE):
         advice += " Some lines are indented with tabs."
-    return Fault(f"This is not valid YAML: {quoted(lines[index])}. {advice}", f"{name}, line {index + 1}")
+    return Fault(f"This is not valid YAML: {quoted(line)}. {advice}", f"{name}, line {index + 1}")
 
 
 def _one_number_or_two(typed: str) -> str:
@@ -118,11 +117,12 @@ class _YamlReader:
     def _source(self, first: Any, last: Any) -> str:
         return self.text[first.start_mark.index : last.end_mark.index]
 
-    def _fault(self, event: Any, message: str) -> Fault:
-        return Fault(message, f"{self.name}, line {_line(event)}")
+    def _note(self, event: Any, message: str) -> None:
+        self.faults.append(Fault(message, f"{self.name}, line {_line(event)}"))
 
     def _refusal(self, event: Any, message: str) -> InputError:
-        return InputError(*self.faults, self._fault(event, message))
+        self._note(event, message)
+        return InputError(*self.faults)
 
     def _value(self, event: Any, path: KeyPath) -> Any:
         self.lines.setdefault(path, _line(event))
@@ -144,7 +144,7 @@ class _YamlReader:
 
     def _written(self, event: Any, path: KeyPath) -> Any:
         if event.tag:
-            self.faults.append(self._fault(event, "YAML gives a leading ! a meaning of its own. Quote the value."))
+            self._note(event, "YAML gives a leading ! a meaning of its own. Quote the value.")
         if isinstance(event, yaml.MappingStartEvent):
             return self._mapping(path)
         if isinstance(event, yaml.SequenceStartEvent):
@@ -153,22 +153,20 @@ class _YamlReader:
         is_code = not event.style and any(key in _LISTS_OF_CODES for key in path[-2:])
         if is_code and _CODES_RUN_TOGETHER.fullmatch(event.value):
             advice = "Write several as [999, 888], or put one in quotes."
-            self.faults.append(self._fault(event, f"{quoted(event.value)} could be one code or several. {advice}"))
+            self._note(event, f"{quoted(event.value)} could be one code or several. {advice}")
         return self._scalar(event)
 
     def _scalar(self, event: Any) -> str | None:
         text: str = event.value
         if event.style == ">" and not text and (rule := re.match(r">\d", self._source(event, event))):
-            self.faults.append(self._fault(event, _QUOTE_THE_RULE))
+            self._note(event, _QUOTE_THE_RULE)
             return rule[0]
         if event.style or _CURLY_QUOTED.fullmatch(text):
             return text_of(event)
         if text and _NUMBER_SIGN.match(self.text, event.end_mark.index):
-            self.faults.append(
-                self._fault(event, "YAML takes all that follows # for a comment. Quote the whole value.")
-            )
+            self._note(event, "YAML takes all that follows # for a comment. Quote the whole value.")
         if _CURLY_UNCLOSED.fullmatch(text):
-            self.faults.append(self._fault(event, f'{quoted(text)} opens a curly quote. Use straight quotes (").'))
+            self._note(event, f'{quoted(text)} opens a curly quote. Use straight quotes (").')
         return text or None
 
     def _list(self, start: Any, path: KeyPath) -> list[Any]:
@@ -177,7 +175,7 @@ class _YamlReader:
             entries.append(self._value(event, (*path, len(entries))))
         source = self._source(start, event)
         if start.flow_style and path and path[-1] in _LISTS_OF_NUMBERS and (pair := _TWO_NUMBERS_OR_ONE.search(source)):
-            self.faults.append(self._fault(start, _one_number_or_two(pair[0])))
+            self._note(start, _one_number_or_two(pair[0]))
         return entries
 
     def _mapping(self, path: KeyPath) -> dict[str, Any]:
@@ -188,7 +186,7 @@ class _YamlReader:
             key = self._scalar(event) or ""
             if key in entries:
                 message = f"The key {quoted(key)} is given twice, first on line {self.lines[(*path, key)]}. Keep one."
-                self.faults.append(self._fault(event, message))
+                self._note(event, message)
             self.lines.setdefault((*path, key), _line(event))
             entries[key] = self._value(next(self.events), (*path, key))
         return entries

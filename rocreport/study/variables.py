@@ -1,19 +1,17 @@
 """The `variables` section: new columns, made from those of the data."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
 from rocreport.errors import Fault
 from rocreport.study import limits
-from rocreport.study.fields import KEYWORD, Label, Name, Settings, SomeLabels, Unit
+from rocreport.study.fields import KEYWORD, Label, Name, Settings, Unit, Where
 from rocreport.study.formulas import Formula, parse_formula
 from rocreport.study.spelling import cased_key, name_key, quoted
 
-
-def _blank_if_empty(value: Any) -> Any:
-    return "" if value is None else value
+_NewValue = Annotated[Label, BeforeValidator(lambda value: "" if value is None else value)]
 
 
 class Variable(Settings):
@@ -26,12 +24,10 @@ class Variable(Settings):
     as 2; `half` takes `<2` as 1."""
     source: Name | None = Field(None, alias="from")
     """Column to recode or to pick rows from, in place of `formula`."""
-    recode: Annotated[
-        dict[Label, Annotated[Label, BeforeValidator(_blank_if_empty)]], Field(max_length=limits.RECODED_VALUES)
-    ] = Field(default_factory=dict)
+    recode: Annotated[dict[Label, _NewValue], Field(max_length=limits.RECODED_VALUES)] = Field(default_factory=dict)
     """`{old: new}`. Other values pass through. A new value is read as a cell is: `"> 40"` is beyond the measuring
     range, and `""` is missing."""
-    where: dict[Name, SomeLabels] = Field(default_factory=dict)
+    where: Where = Field(default_factory=dict)
     """`{column: value or list}`: in a long layout, the rows in which `from` holds this variable."""
     label: Label = ""
     """Its name as printed. Default: its name."""

@@ -105,9 +105,8 @@ def _two_classes(
     labels: LabelColumn, declared: State | IndexTest, missing_codes: Sequence[str], key: KeyPath
 ) -> list[Mask]:
     """Masks over the distinct cells for positive, negative and indeterminate. Any other cell is missing."""
-    positive, negative, indeterminate = (
-        labels.matching(getattr(declared, name), (*key, name)) for name in ("positive", "negative", "indeterminate")
-    )
+    names = ("positive", "negative", "indeterminate")
+    positive, negative, indeterminate = (labels.matching(getattr(declared, name), (*key, name)) for name in names)
     _refuse_overlap(labels, [positive, negative, indeterminate], key)
     rest = ~(positive | negative | indeterminate | labels.missing(missing_codes))
     unnamed, cures = labels.groups(rest), partial(_class_cures, labels.column, declared, key)
@@ -139,9 +138,8 @@ def _refuse_misspelt(
     """The one remaining value is taken as negative, so it must not be a positive one that the study misspells."""
     for label in positives:
         if suggestion(label, [other]) and not _is_in_file(labels, [label], key):
-            raise InputError(
-                absent_label(labels, label, missing_codes, key, " If not, name that value under negative.")
-            )
+            advice = " If not, name that value under negative."
+            raise InputError(absent_label(labels, label, missing_codes, key, advice))
 
 
 def _refuse_doubtful_negative(

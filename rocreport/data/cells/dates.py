@@ -32,10 +32,8 @@ _EPOCH = datetime.date(1970, 1, 1)
 # What databases and spreadsheets hold where there is no date. So is any day of the year 9999.
 _PLACEHOLDERS = ("0001-01-01", "1753-01-01", "1899-12-30", "1899-12-31", "1900-01-01")
 _ORDERS = {"dmy": "day", "mdy": "month"}
-_ORDER_CURES = {
-    order: Cure.setting(f"The {first} comes first", ("dataset", "date_order"), order)
-    for order, first in _ORDERS.items()
-}
+_ORDER_KEY = ("dataset", "date_order")
+_ORDER_CURES = {order: Cure.setting(f"The {first} comes first", _ORDER_KEY, order) for order, first in _ORDERS.items()}
 
 
 def read_dates(labels: LabelColumn, missing: Mask, date_order: str | None, earliest_year: int | None) -> Floats:
@@ -158,9 +156,8 @@ def _problem(cell: str, periods: str | None) -> str:
 
 def years_between(start: Floats, end: Floats) -> Floats:
     """Whole on each anniversary, as an age is, and the share of the year in between. 29 February's is 1 March."""
-    first, last = (
-        np.nan_to_num(pick(start, end)).astype(np.int64).astype("datetime64[D]") for pick in (np.minimum, np.maximum)
-    )
+    in_order = np.minimum(start, end), np.maximum(start, end)
+    first, last = (np.nan_to_num(days).astype(np.int64).astype("datetime64[D]") for days in in_order)
     month = first.astype("datetime64[M]")
 
     def anniversary(years: Ints) -> NDArray[np.datetime64]:

@@ -19,9 +19,8 @@ _MISSING_CODE = re.compile(r"-?(9+|9+[78]|88+|77+|666+)(\.9+)?|-1")
 def outlying_codes(distinct: Floats) -> list[int]:
     """The places of values such as 999 and −99 that lie at an end of these ascending ones, and apart from the rest."""
     places = range(len(distinct))
-    codes = [
-        at for at in sorted({*places[:3], *places[-3:]}) if _MISSING_CODE.fullmatch(number_text(distinct[at].item()))
-    ]
+    ends = sorted({*places[:3], *places[-3:]})
+    codes = [at for at in ends if _MISSING_CODE.fullmatch(number_text(distinct[at].item()))]
     if not codes or len(rest := np.delete(distinct, codes)) < 2:
         return []
     low, high, step = rest[0], rest[-1], np.diff(rest[-10:]).max()

@@ -44,9 +44,8 @@ def must_not_repeat(name: str, dataset: Dataset) -> bool:
         return identifies_people(name)
     if dataset.cluster or dataset.count or dataset.repeats or dataset.reader:
         return False
-    return (
-        identifies_people(name) and not _OF_A_ROW.search(_letters(name)) and name_key(name) not in dataset.identifying
-    )
+    is_of_a_person = identifies_people(name) and not _OF_A_ROW.search(_letters(name))
+    return is_of_a_person and name_key(name) not in dataset.identifying
 
 
 def _letters(name: str) -> str:
@@ -176,17 +175,15 @@ def number_people(columns: Sequence[DataColumn], dataset: Dataset) -> tuple[list
     absent = set(map(_identifier_key, (*missing_words(dataset.missing), *declared)))
     unknown = np.array([(not key[-1:].isdigit() and is_usual_missing(key)) or key in absent for key in keys])
     message = "This row has no identifier, so it belongs to nobody. Fill the cell in, or list the row under skip_rows."
-    refuse(
-        column.fault(unknown[rows], message) for column, rows in zip(columns, codes, strict=True) if unknown[rows].any()
-    )
+    unnamed = (unknown[rows] for rows in codes)
+    refuse(column.fault(rows, message) for column, rows in zip(columns, unnamed, strict=True) if rows.any())
     _refuse_rounded(columns, codes, keys)
     if len(set(keys)) < len(cells):
         for column, rows in zip(columns[::-1], codes[::-1], strict=True):
             _refuse_case_clashes(column, cells, rows)
         spellings: dict[str, tuple[int, str]] = {}
-        numbers = np.array(
-            [spellings.setdefault(key, (len(spellings), cell))[0] for key, cell in zip(keys, cells, strict=True)]
-        )
+        keyed = zip(keys, cells, strict=True)
+        numbers = np.array([spellings.setdefault(key, (len(spellings), cell))[0] for key, cell in keyed])
         codes, cells = [numbers[rows] for rows in codes], [cell for _, cell in spellings.values()]
     _refuse_near_matches(columns, codes, np.array(cells, object), dataset)
     return codes, cells
@@ -234,7 +231,5 @@ def _case_clash(cells: Iterable[str]) -> str:
     spellings = sorted({cased_key(cell): cell for cell in cells}.values())
     if len(spellings) == 1:
         return ""
-    return (
-        f"The identifiers {listed(spellings)} differ only in letter case. If they are one person, write them alike; "
-        "if not, make them differ in more than that."
-    )
+    advice = "If they are one person, write them alike; if not, make them differ in more than that."
+    return f"The identifiers {listed(spellings)} differ only in letter case. {advice}"

@@ -36,11 +36,7 @@ def is_genotype(key: str) -> bool:
 
 
 def with_label_doubts(
-    column: DataColumn,
-    named: Sequence[str],
-    selecting: Sequence[str],
-    missing_codes: Sequence[str],
-    is_long: bool = False,
+    column: DataColumn, named: Sequence[str], selecting: Sequence[str], missing_codes: Sequence[str], is_long: bool
 ) -> DataColumn:
     """The column, which now refuses the rows that a label may misread, wherever they are needed.
 
@@ -52,11 +48,9 @@ def with_label_doubts(
     if not genotypes and not words:
         return column
     labels = read_words(column, named)
-    doubts = [
-        *_merged_by_case(labels, genotypes, is_long),
-        *_other_spellings(labels, words, named, missing_codes, is_long),
-    ]
-    for cells, message in doubts:
+    merged = _merged_by_case(labels, genotypes, is_long)
+    misspelt = _other_spellings(labels, words, named, missing_codes, is_long)
+    for cells, message in (*merged, *misspelt):
         column = column.doubting(cells[labels.codes], message)
     return column
 
@@ -73,11 +67,8 @@ def _merged_by_case(labels: LabelColumn, genotypes: Sequence[str], is_long: bool
             cure = f"say which are the same with {recode_advice('recoded', name, names)}, and use that column"
             if is_long:
                 cure = f"tell them apart with {_own_rows_advice(name, unnamed[0])}"
-            message = (
-                f"{listed(spellings)} differ in letter case alone, and would count as one value. List each spelling, "
-                f"or {cure}."
-            )
-            yield np.isin(labels.spellings, unnamed), message
+            problem = f"{listed(spellings)} differ in letter case alone, and would count as one value."
+            yield np.isin(labels.spellings, unnamed), f"{problem} List each spelling, or {cure}."
 
 
 def _other_spellings(
@@ -93,8 +84,6 @@ def _other_spellings(
             name = labels.column.name
             recoding = recode_advice("recoded", name, {quoted(spelling): "Other"})
             cure = _own_rows_advice(name, spelling) if is_long else f"{recoding}, and use that column"
-            message = (
-                f"{quoted(spelling)} may be another way of writing {quoted(like)}. If so, list it too. If not, name "
-                f"it with {cure}."
-            )
-            yield np.isin(np.arange(len(labels.cells)), cells), message
+            problem = f"{quoted(spelling)} may be another way of writing {quoted(like)}."
+            advice = f"If so, list it too. If not, name it with {cure}."
+            yield np.isin(np.arange(len(labels.cells)), cells), f"{problem} {advice}"

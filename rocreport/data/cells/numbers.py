@@ -170,9 +170,7 @@ def read_numbers(column: DataColumn, dataset: Dataset, indeterminate: Sequence[s
         cells[:] = _read_cell("", mark, codes)
     for rows, texts in column.text_blocks():
         _read_block(texts, mark, codes, cells[rows])
-    value, status, censored, percent = (
-        np.full(len(column), cells[name]) for name in ("value", "status", "censored", "percent")
-    )
+    value, status, censored, percent = (np.full(len(column), cells[name]) for name in _CELL.names or ())
     if column.stored is not None:
         stored = ~np.isnan(column.stored)
         np.copyto(value, column.stored, where=stored)
@@ -271,7 +269,5 @@ def refuse_undeclared_codes(numbers: NumberColumn, cures: CuresOfValue) -> None:
     codes = {code: label for code, label in column.value_labels.items() if NO_RESULT.fullmatch(label_key(label))}
     if codes:
         present = [code for code in map(number_text, np.unique(numbers.value).tolist()) if code in codes]
-        refuse(
-            column.fault(numbers.value == float(code), f"{code} has the label {quoted(codes[code])}.", cures(code))
-            for code in present
-        )
+        messages = {code: f"{code} has the label {quoted(codes[code])}." for code in present}
+        refuse(column.fault(numbers.value == float(code), messages[code], cures(code)) for code in present)

@@ -107,10 +107,8 @@ def _lists_of_codes(column: DataColumn) -> list[str]:
 def _refuse_lists(column: DataColumn, lists: list[str]) -> None:
     if column.text is not None and (found := np.isin(np.strings.strip(column.text), lists)).any():
         cell = column.cell(int(found.argmax())).strip()
-        message = (
-            f"{quoted(cell)} could be the number {cell.replace(',', '.')}, or a list of the codes "
-            f"{cell.replace(',', ' and ')}. If it is a list, keep one code in each cell."
-        )
+        readings = f"the number {cell.replace(',', '.')}, or a list of the codes {cell.replace(',', ' and ')}"
+        message = f"{quoted(cell)} could be {readings}. If it is a list, keep one code in each cell."
         raise InputError(column.fault(found, message, [Cure.setting("It is a number", _DECIMAL_KEY, ",")]))
 
 

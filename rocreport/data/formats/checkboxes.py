@@ -75,12 +75,9 @@ def with_unfilled_pending(study: StudySettings, table: DataTable) -> DataTable:
 
 
 def _is_recoded(study: StudySettings, name: str) -> bool:
-    recodes = {
-        ("variables", other, "from")
-        for other, variable in study.variables.items()
-        if label_key(UNFILLED) in map(label_key, variable.recode)
-    }
-    return recodes.issuperset(keys_naming(study, name))
+    unfilled = label_key(UNFILLED)
+    recoding = [other for other, variable in study.variables.items() if unfilled in map(label_key, variable.recode)]
+    return {("variables", other, "from") for other in recoding}.issuperset(keys_naming(study, name))
 
 
 def _advice(name: str, unticked: str) -> str:

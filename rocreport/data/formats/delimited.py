@@ -28,6 +28,7 @@ _UNCLOSED = 'A quote (") opened in this row is not closed at the end of its valu
 _LINE_END = re.compile(r"\r\n?|\n")
 _END_OF_FILE = "\x1a"  # as DOS wrote it
 TextRows = list[list[str]]
+_Block = tuple[TextRows, Ints]
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "vertical bar", " ": "space"}
 _WHOLE, _FRACTION = re.compile(r"[<>≤≥=+−-]* ?[\d.]+"), re.compile(r"\d[\d.]*([eE][+-]?\d+| ?%)?")
 _DECIMAL = re.compile(r"-?\d*[.,]\d+")
@@ -68,19 +69,15 @@ def _as_utf8(content: bytes, dataset: Dataset, origin: Origin) -> tuple[bytes, s
         decoded = (content.decode(dataset.encoding), dataset.encoding) if dataset.encoding else decode(content)
     except UnicodeError as error:
         line = len(content[: getattr(error, "start", 0) + 1].splitlines())
-        message = (
-            f"{dataset.path} is not text in {dataset.encoding}, first in line {line}. Correct dataset.encoding or, if "
-            "it is right, retype that line."
-        )
+        problem = f"{dataset.path} is not text in {dataset.encoding}, first in line {line}."
+        message = f"{problem} Correct dataset.encoding or, if it is right, retype that line."
         raise InputError(Fault(message, key=("dataset", "encoding"), cures=encoding_cures(content, origin))) from None
     if decoded is None or "\0" in decoded[0]:
         cause = "it holds NUL bytes" if b"\0" in content else "it is not in UTF-8, UTF-16 or Windows-1252"
         message = f"The file cannot be read as text: {cause}. Save it as CSV UTF-8, or set dataset.encoding."
         raise InputError(Fault(message, dataset.path, cures=encoding_cures(content, origin)))
     text, encoding = decoded
-    if encoding == "UTF-8":
-        return content, encoding
-    return text.encode("utf-8", "replace"), encoding
+    return content if encoding == "UTF-8" else text.encode("utf-8", "replace"), encoding
 
 
 def _lines(content: bytes) -> io.TextIOWrapper:
@@ -124,9 +121,7 @@ def _with_row_names(content: bytes, separator: str, header: Header, request: Req
     return header
 
 
-def _data_rows(
-    content: bytes, separator: str, header: Header, row_filter: RowFilter
-) -> Iterator[tuple[TextRows, Ints]]:
+def _data_rows(content: bytes, separator: str, header: Header, row_filter: RowFilter) -> Iterator[_Block]:
     """Blocks of rows that are as wide as the header and not skipped, with the line on which each starts."""
     total, last_line, short_lines = 0, 0, []
     for block, block_lines in _blocks(content, separator, header):
@@ -136,14 +131,12 @@ def _data_rows(
         short_lines += _fit_to_header(rows, lines, header, separator)[:2]
         yield rows, lines
     if total > 1 and short_lines == [last_line] and not content.endswith((b"\n", b"\r")):
-        message = (
-            "The file ends in the middle of this row, so it may be truncated. Copy it again, or complete the row. "
-            "If the row is no data, list it under dataset.skip_rows."
-        )
-        raise InputError(Fault(message, header.origin.at(last_line)))
+        problem = "The file ends in the middle of this row, so it may be truncated."
+        advice = "Copy it again, or complete the row. If the row is no data, list it under dataset.skip_rows."
+        raise InputError(Fault(f"{problem} {advice}", header.origin.at(last_line)))
 
 
-def _blocks(content: bytes, separator: str, header: Header) -> Iterator[tuple[TextRows, Ints]]:
+def _blocks(content: bytes, separator: str, header: Header) -> Iterator[_Block]:
     """The rows below the header that are not empty, with the line on which each starts."""
     source = islice(_lines(content), header.end, None)
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
@@ -179,7 +172,7 @@ def _swallows_rows(row: Sequence[str], separator: str) -> bool:
     return False
 
 
-def _without_empty(rows: TextRows, lines: Ints) -> tuple[TextRows, Ints]:
+def _without_empty(rows: TextRows, lines: Ints) -> _Block:
     if all(rows) and all(map(str.strip, map(itemgetter(0), rows))) and rows[-1] != [_END_OF_FILE]:
         return rows, lines
     filled = [bool("".join(row).strip().strip(_END_OF_FILE)) for row in rows]
@@ -291,6 +284,5 @@ def _split_values(rows: TextRows, lines: Ints, header: Header, separator: str) -
 
 
 def _quote_it(separator: str) -> str:
-    return (
-        f"Put quotes round any value that holds a {SEPARATORS.get(separator, separator)}, or add a name to the header."
-    )
+    mark = SEPARATORS.get(separator, separator)
+    return f"Put quotes round any value that holds a {mark}, or add a name to the header."

@@ -80,10 +80,8 @@ def _mixed_encodings(labels: LabelColumn, known: set[str], encoding: str) -> Ite
     for index, cell in enumerate(labels.cells):
         with suppress(UnicodeError):
             if not cell.isascii() and label_key(meant := cell.encode(encoding).decode()) in known:
-                message = (
-                    f"{quoted(cell)} is {quoted(meant)} in UTF-8, but the file was read as {encoding}. Set "
-                    "dataset.encoding to utf-8, and retype any line that is then refused."
-                )
+                problem = f"{quoted(cell)} is {quoted(meant)} in UTF-8, but the file was read as {encoding}."
+                message = f"{problem} Set dataset.encoding to utf-8, and retype any line that is then refused."
                 key = (*labels.column.origin.key, "encoding")
                 cure = Cure.setting(f"It should read {quoted(meant)}", key, "utf-8", is_in_message=True)
                 yield labels.column.fault(labels.codes == index, message, [cure])

@@ -44,7 +44,5 @@ def _column(name: str, origin: Origin, row: Ints, series: "pd.Series[Any]") -> D
         return typed_column(name, origin, row, cells)
     codes, distinct = series.factorize()
     once = typed_column(name, origin, row, [*distinct, None])  # a missing value's code is −1
-    text, stored_once = once.text, once.stored
-    return DataColumn(
-        name, origin, row, None if text is None else text[codes], None if stored_once is None else stored_once[codes]
-    )
+    text, numbers = (None if cells is None else cells[codes] for cells in (once.text, once.stored))
+    return DataColumn(name, origin, row, text, numbers)

@@ -50,9 +50,8 @@ def read_spss_stata_sas(content: bytes, request: Request, kind: str) -> DataTabl
     options = {"disable_datetime_conversion": True}
     if kind in ("SPSS", "Stata", "SAS"):
         options["user_missing"] = True
-    cells, metadata = _read(
-        content, dataset, kind, usecols=list(set(names.values())), row_limit=limits.ROWS + 1, **options
-    )
+    wanted = list(set(names.values()))
+    cells, metadata = _read(content, dataset, kind, usecols=wanted, row_limit=limits.ROWS + 1, **options)
     rows = len(next(iter(cells.values()), ()))
     check_row_count(rows, origin)
     if rows < (contents.number_rows or 0):

@@ -7,14 +7,8 @@ from itertools import islice
 from typing import cast
 
 import numpy as np
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    CellError,
-    MergedCellsNotSupported,
-    SheetTypeEnum,
-)
+import python_calamine as calamine
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError
 
 from rocreport.data.cohort import Source
 from rocreport.data.formats.workbook_facts import Merges, SheetFacts, inspect_workbook
@@ -62,7 +56,7 @@ def _load(workbook: CalamineWorkbook, facts: SheetFacts, origin: Origin, wanted:
     try:
         cells = workbook.get_sheet_by_name(facts.name, load_merged_cells=True)
         areas = [(top + 1, bottom + 1, left) for (top, left), (bottom, _) in cells.merged_cell_ranges if bottom > top]
-    except MergedCellsNotSupported:
+    except calamine.MergedCellsNotSupported:
         cells, areas = workbook.get_sheet_by_name(facts.name, load_merged_cells=False), facts.merges
     first_column = cells.start[1] if cells.start else 0
     merges = [(top, bottom, column - first_column) for top, bottom, column in areas]
@@ -80,7 +74,7 @@ def _choice_of_sheet(message: str, names: list[str], request: Request) -> InputE
 
 def _sheets(workbook: CalamineWorkbook, facts: dict[str, SheetFacts], request: Request) -> Iterator[_Sheet]:
     dataset = request.dataset
-    names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
     if (typed := dataset.sheet) is not None:
         chosen = [name for name in names if name == typed] or [n for n in names if name_key(n) == name_key(typed)]
         if not chosen:
@@ -157,19 +151,13 @@ def _table(sheet: _Sheet, request: Request) -> DataTable:
             cells += (_as_calculated(row[position]) for row in rows)
     row_numbers = np.array(numbers, np.int64)
     _fill_merged(sheet.merges, numbers, by_position)
-    columns = {
-        name: typed_column(tidy(header.names[position]), header.origin, row_numbers, by_position[position])
-        for name, position in positions.items()
-    }
+    origin = header.origin
+    typed = {at: typed_column(tidy(header.names[at]), origin, row_numbers, cells) for at, cells in by_position.items()}
+    columns = {name: typed[position] for name, position in positions.items()}
     hidden = np.searchsorted(row_numbers, [(rows.start, rows.stop) for rows in sheet.hidden_rows or ()])
     hidden_rows = None if sheet.hidden_rows is None else int(np.diff(hidden).sum())
-    source = Source(
-        "workbook",
-        sheet=sheet.cells.name,
-        header_row=header.number,
-        hidden_rows=hidden_rows,
-    )
-    return row_filter.finish(DataTable(columns, row_numbers, header.origin, source, headings=header.names))
+    source = Source("workbook", sheet=sheet.cells.name, header_row=header.number, hidden_rows=hidden_rows)
+    return row_filter.finish(DataTable(columns, row_numbers, origin, source, headings=header.names))
 
 
 def _refuse_unsaved(sheet: _Sheet, used: list[int], header_end: int, skipped: set[int]) -> None:

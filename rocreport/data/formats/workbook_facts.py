@@ -95,9 +95,8 @@ def _inspect_xlsx(archive: ZipFile, name: str) -> dict[str, SheetFacts]:
 
 def _sheet_parts(archive: ZipFile) -> dict[str, str]:
     """Each worksheet's name, with its place in the archive."""
-    targets = {
-        link.get("Id"): link.get("Target", "") for link in fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    }
+    links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {link.get("Id"): link.get("Target", "") for link in links}
     parts = {PurePosixPath(part).name: part for part in archive.namelist() if part.startswith("xl/worksheets/")}
     return {
         sheet.get("name", ""): parts[file]

@@ -117,10 +117,8 @@ class Request:
 
     def refuse_absent(self, header: Header, advice: str = "", cures: tuple[Cure, ...] = ()) -> None:
         wanted = self.columns or {}
-        faults = (
-            header.absence(name, wanted[name], self.advice.get(name, "") + advice, self.variables)
-            for name in header.absent(wanted)
-        )
+        advice_for = {name: self.advice.get(name, "") + advice for name in header.absent(wanted)}
+        faults = (header.absence(name, wanted[name], words, self.variables) for name, words in advice_for.items())
         refuse(replace(fault, cures=(*fault.cures, *cures)) for fault in faults)
 
     def positions(self, header: Header) -> dict[str, int]:

@@ -14,6 +14,7 @@ from rocreport.data.cells.identifiers import must_not_repeat, number_people
 from rocreport.data.cells.label_doubts import with_label_doubts
 from rocreport.data.cells.labels import read_labels
 from rocreport.data.cells.numerals import decimal_mark
+from rocreport.data.cohort import Source
 from rocreport.data.layout.separate_units import refuse_merged_units
 from rocreport.data.table import TEXT, DataColumn, DataTable, MatchedRows, PendingFault
 from rocreport.errors import Fault, InputError, KeyPath, refuse
@@ -27,7 +28,7 @@ _MOST_SHOWN = 5
 _COMMA_IN_NUMBER = re.compile(r"\d,\d")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _File:
     """`group` numbers the rows that must agree, and `group_of_row` gives the group of each row of the result."""
 
@@ -93,35 +94,26 @@ class _Join:
         whole += [name for file in self.files for name in file.table.columns if must_not_repeat(name, self.dataset)]
         columns = {name: self._column(name, {}, ()) for name in dict.fromkeys(whole)}
         columns |= {picked_name(name, where): self._column(name, where, key) for name, where, key in self.study.picks}
-        sources = [
-            replace(file.table.source, rows=len(file.person), identifiers=int(np.count_nonzero(self._has(file))))
-            for file in self.files
-        ]
-        matched = tuple(
-            MatchedRows(
-                file.table.origin,
-                file.table.row,
-                file.person,
-                file.group if self._has_own_entries(file) else None,
-                file.kept,
-                file.table.skipped,
-            )
-            for file in self.files
-        )
+        main_source, *joined = map(self._source, self.files)
         return replace(
             main.table,
             columns=columns,
             row=columns[self.id].row,
-            source=replace(sources[0], joined=tuple(sources[1:]), identifiers_in_all=len(self.names)),
+            source=replace(main_source, joined=tuple(joined), identifiers_in_all=len(self.names)),
             headings=[name for file in self.files for name in file.table.headings],
             person=self.person,
-            files=matched,
+            files=tuple(map(self._matched_rows, self.files)),
             selected=selected,
             common_values=frozenset(self.common),
         )
 
-    def _has_own_entries(self, file: _File) -> bool:
-        return self.dataset.reader in file.table.columns if self.is_long else file is self.files[0]
+    def _source(self, file: _File) -> Source:
+        return replace(file.table.source, rows=len(file.person), identifiers=int(np.count_nonzero(self._has(file))))
+
+    def _matched_rows(self, file: _File) -> MatchedRows:
+        has_own_entries = self.dataset.reader in file.table.columns if self.is_long else file is self.files[0]
+        entry = file.group if has_own_entries else None
+        return MatchedRows(file.table.origin, file.table.row, file.person, entry, file.kept, file.table.skipped)
 
     def _has(self, file: _File, rows: Mask | slice = slice(None)) -> Mask:
         """By person: whether any of these rows is theirs."""
@@ -191,12 +183,10 @@ class _Join:
             message = f"No file has both {quoted(name)} and the columns under where. They must share their rows."
             raise InputError(Fault(message, key=key))
         holding = {
-            other: {id(file): rows for file, rows, _ in self._holding(other, values, (*key, other))}
+            other: {file: rows for file, rows, _ in self._holding(other, values, (*key, other))}
             for other, values in where.items()
         }
-        parts = [
-            self._picked(name, file, where, {other: holding[other][id(file)] for other in where}) for file in files
-        ]
+        parts = [self._picked(name, file, where, {other: holding[other][file] for other in where}) for file in files]
         if len(parts) > 1 and name != self.id and not self.dataset.decimal:
             parts = list(map(_with_own_decimal_mark, parts))
         return reduce(partial(self._merged, name), parts)
@@ -220,9 +210,8 @@ class _Join:
                 lambda among: doubt.faults(rows & np.isin(file.group, file.group_of_row[among])),
             )
 
-        return replace(
-            column, pending=(*column.pending, *(carried(doubt) for found in doubts.values() for doubt in found))
-        )
+        pending = [carried(doubt) for found in doubts.values() for doubt in found]
+        return replace(column, pending=(*column.pending, *pending))
 
     def _collapsed(self, name: str, file: _File, rows: Mask) -> DataColumn:
         column, groups = file.table.columns[name], len(self.person)
@@ -345,15 +334,11 @@ def _with_own_decimal_mark(column: DataColumn) -> DataColumn:
 
 def _refuse_unlike(first: DataColumn, second: DataColumn) -> None:
     """Codes and decimal marks are settled for a whole column, so one file's would be applied to the other's cells."""
-
     same_codes = (first.value_labels, first.declared_missing) == (second.value_labels, second.declared_missing)
-    commas = {
-        any(_COMMA_IN_NUMBER.search("\0".join(texts)) for _, texts in each.text_blocks()) for each in (first, second)
-    }
+    both = first, second
+    commas = {any(_COMMA_IN_NUMBER.search("\0".join(texts)) for _, texts in each.text_blocks()) for each in both}
     all_text = first.text is not None and second.text is not None
     if not same_codes or (all_text and len(commas) > 1 and first.origin.separator != second.origin.separator):
-        message = (
-            f"{first.origin.name} has the column {quoted(first.name)} too, with other "
-            f"{'decimal marks' if same_codes else 'value labels or missing codes'}. Rename it in one of them."
-        )
-        raise InputError(Fault(message, second.origin.name))
+        unlike = "decimal marks" if same_codes else "value labels or missing codes"
+        problem = f"{first.origin.name} has the column {quoted(first.name)} too, with other {unlike}."
+        raise InputError(Fault(f"{problem} Rename it in one of them.", second.origin.name))

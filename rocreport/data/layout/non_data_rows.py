@@ -104,18 +104,14 @@ class RowFilter:
         found = self.finder.conclude(table) if self.finder and len(table.row) else {}
         if not found:
             return replace(table, source=replace(table.source, skipped_rows=tuple(self.skipped)), skipped=self.skipped)
-        origin = table.origin
-        faults = [
-            Fault(found[row], origin.at(row), cures=(origin.skipping(row, is_in_message=True),))
-            for row in sorted(found)[:_MOST_SHOWN]
-        ]
+        origin, shown = table.origin, sorted(found)[:_MOST_SHOWN]
+        faults = [Fault(found[row], origin.at(row), cures=(origin.skipping(row, is_in_message=True),)) for row in shown]
         numbers = sorted({*found, *self.dataset.skip_rows})
         advice = "Delete every such row."
         if len(numbers) <= 10 * _MOST_SHOWN:
             advice = f"Leave such rows out with skip_rows: {numbers} under dataset, or delete them."
-        skip_all = Cure.setting(
-            "None of them is a participant", (*origin.key, "skip_rows"), numbers, is_in_message=True
-        )
+        key = (*origin.key, "skip_rows")
+        skip_all = Cure.setting("None of them is a participant", key, numbers, is_in_message=True)
         cures = (skip_all,) if len(numbers) <= limits.SKIPPED_ROWS else ()
         raise InputError(*faults, Fault(advice, key=_SKIP_KEY, cures=cures))
 
@@ -158,9 +154,8 @@ class _NonDataFinder:
         identifier = request.dataset.id if self.by_identifier else None
         self.state = positions[identifier or next(iter(wanted))]
         self.names = {name_key(header.names[position]) for position in positions.values()}
-        self.measured = {
-            at: name for name, at in positions.items() if self.roles[at][1:] not in (("id",), ("cluster",))
-        }
+        identifying = ("id",), ("cluster",)
+        self.measured = {at: name for name, at in positions.items() if self.roles[at][1:] not in identifying}
         # What lies beyond an empty column to the right is another table.
         named = header.filled
         edge = next(position for position in count(max(self.roles)) if position not in named)
@@ -224,10 +219,8 @@ class _NonDataFinder:
             if not is_odd and number not in self.found:
                 break
             if number not in self.found and self._caption(at, first) == Caption.WORD_AMONG_IDENTIFIERS:
-                self.found[number] = (
-                    f"This row, {quoted(first)}, looks like a summary or a note. If it is a participant, give it an "
-                    "identifier like the others."
-                )
+                problem = f"This row, {quoted(first)}, looks like a summary or a note."
+                self.found[number] = f"{problem} If it is a participant, give it an identifier like the others."
         return self.found
 
     def _repeats_header(self, row: RawRow) -> bool:
@@ -253,10 +246,8 @@ class _NonDataFinder:
                 remedy = "list that word under indeterminate or dataset.missing"
                 if self._lacks_identifier(row):
                     remedy = f"give it an identifier like the others, and {remedy}"
-                self.found[number] = (
-                    f"This row holds words such as {quoted(word)} and no data, as a row of units or questions does. "
-                    f"If it is a participant, {remedy}."
-                )
+                held = f"words such as {quoted(word)} and no data, as a row of units or questions does"
+                self.found[number] = f"This row holds {held}. If it is a participant, {remedy}."
             else:
                 self._suspect(number, row)
 
@@ -283,10 +274,8 @@ class _NonDataFinder:
             return ""
         if any(self._is_named(at, cell) for at, cell in cells.items()) and not self._lacks_identifier(row):
             return ""
-        words = (
-            cell for at, cell in cells.items() if self._sample(at).are_numbers or _is_result(self.roles.get(at, ()))
-        )
-        return next(words, "")
+        telling = (at for at in cells if self._sample(at).are_numbers or _is_result(self.roles.get(at, ())))
+        return next((cells[at] for at in telling), "")
 
     def _remark(self, row: RawRow, at: int, first: str) -> str:
         """What to say of a row that calls itself a total, or is a note. A cell like the usual ones is neither."""
@@ -312,9 +301,8 @@ class _NonDataFinder:
         return Caption.NEW_LABEL if 2 * len(usual.letters) <= len(usual.filled) else Caption.NONE
 
     def _suspect(self, number: int, row: RawRow) -> None:
-        caption = max(
-            self._caption(*_first_cell(row)), Caption.NEW_LABEL if self._lacks_identifier(row) else Caption.NONE
-        )
+        least = Caption.NEW_LABEL if self._lacks_identifier(row) else Caption.NONE
+        caption = max(self._caption(*_first_cell(row)), least)
         if caption < Caption.WORD_AMONG_IDENTIFIERS and any(self._signs_of_a_person(row)):
             return
         if not caption and self.request.dataset.count and self._has_a_result(row):
@@ -326,11 +314,8 @@ class _NonDataFinder:
     def _has_a_result(self, row: RawRow) -> bool:
         """Whether it has a state or a result that other rows have too, or that the study names."""
         cells = {at: _text(row[at]) for at in self.measured if _is_result(self.roles[at])}
-        return any(
-            label_key(cell) in self._sample(at).keys or self._is_named(at, cell)
-            for at, cell in cells.items()
-            if not is_usual_missing(name_key(cell))
-        )
+        filled = {at: cell for at, cell in cells.items() if not is_usual_missing(name_key(cell))}
+        return any(label_key(cell) in self._sample(at).keys or self._is_named(at, cell) for at, cell in filled.items())
 
     def _signs_of_a_person(self, row: RawRow) -> Iterator[bool]:
         """An identifier like the others, or a label that they have too."""

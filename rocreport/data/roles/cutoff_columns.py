@@ -56,15 +56,13 @@ def _groups(
             raise InputError(Fault(f"{quoted(name)} is the same group as an earlier one. Keep one.", key=place))
         codes[rows] = code
     codes, column = codes[included], whole.needed_in(included)
-    if (lacking := usable & (codes < 0)).any():
-        if rows_holding(labels, ("",), dataset, key)[included][lacking.argmax()]:
-            message = (
-                'The group is missing, so no cut-off applies. Exclude such rows, or give "" a cut-off under values.'
-            )
-        else:
-            message = f"{quoted(column.cell(int(lacking.argmax())))} has no cut-off. Give it one under values."
-        raise InputError(column.fault(lacking, message))
-    return codes
+    if not (lacking := usable & (codes < 0)).any():
+        return codes
+    if rows_holding(labels, ("",), dataset, key)[included][lacking.argmax()]:
+        message = 'The group is missing, so no cut-off applies. Exclude such rows, or give "" a cut-off under values.'
+    else:
+        message = f"{quoted(column.cell(int(lacking.argmax())))} has no cut-off. Give it one under values."
+    raise InputError(column.fault(lacking, message))
 
 
 def _thresholds(whole: DataColumn, study: StudySettings, included: Mask, usable: Mask) -> Floats:

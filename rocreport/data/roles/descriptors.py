@@ -40,11 +40,9 @@ def read_strata(column: DataColumn, dataset: Dataset, key: KeyPath) -> Ints:
     labels = read_labels(column)
     groups = labels.groups(~labels.missing(dataset.missing))
     if len(groups) > limits.SUBGROUP_LEVELS:
-        message = (
-            f"Column {quoted(column.name)} has more than {limits.SUBGROUP_LEVELS} different values. Say where the "
-            f"chance of verification changed, as in {{column: {quoted(column.name)}, breaks: [4]}}."
-        )
-        raise InputError(Fault(message, key=key))
+        problem = f"Column {quoted(column.name)} has more than {limits.SUBGROUP_LEVELS} different values."
+        advice = f"Say where the chance of verification changed, as in {{column: {quoted(column.name)}, breaks: [4]}}."
+        raise InputError(Fault(f"{problem} {advice}", key=key))
     return labels.group_codes(groups)
 
 

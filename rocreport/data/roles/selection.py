@@ -125,9 +125,8 @@ def _refuse_absent_values(labels: LabelColumn, rule: Exclusion, dataset: Dataset
     faults = []
     for value in absent:
         if holds_numbers and (comparison := _COMPARISON.fullmatch(label_key(value))):
-            faults.append(
-                Fault(f"{quoted(value)} is read as a label, which no row has. {_as_limit(comparison)}", key=key)
-            )
+            message = f"{quoted(value)} is read as a label, which no row has. {_as_limit(comparison)}"
+            faults.append(Fault(message, key=key))
         elif rule.none or (holds_numbers and _NUMBER.fullmatch(label_key(value)) and not stands_alone):
             continue  # a number has no other spelling
         else:

@@ -33,7 +33,7 @@ def with_variables(study: StudySettings, table: DataTable) -> DataTable:
     def guarded(name: str, column: DataColumn) -> DataColumn:
         named = [label for meaning in labels.get(name_key(name), ()) for label in meaning]
         picking = [label for meaning in selecting.get(name_key(name), ()) for label in meaning]
-        return with_label_doubts(column, named, picking, study.dataset.missing)
+        return with_label_doubts(column, named, picking, study.dataset.missing, is_long=False)
 
     columns = {name: guarded(name, column) for name, column in table.columns.items()}
     table = replace(table, columns=columns)
@@ -42,9 +42,8 @@ def with_variables(study: StudySettings, table: DataTable) -> DataTable:
         key = ("variables", name)
         if variable.formula:
             own_key, decides_state = (*key, "formula"), name_key(name) in deciding
-            column = Calculation(
-                variable.formula, study, table, own_key, name, variable.censored, decides_state
-            ).result()
+            calculation = Calculation(variable.formula, study, table, own_key, name, variable.censored, decides_state)
+            column = calculation.result()
         else:
             source = columns[picked_name(variable.inputs[0], variable.where)]
             column = _recoded(source, variable.recode, study.dataset, (*key, "recode"))

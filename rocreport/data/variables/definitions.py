@@ -42,11 +42,8 @@ class _Secrets:
 def definitions_of(study: StudySettings, table: DataTable) -> tuple[Definition, ...]:
     privacy = _Privacy(study, table)
     variables = [privacy.definition(name, study.variables[name]) for name in used_variables(study)]
-    tests = [
-        Definition(test.label, source=test.column, where=privacy.where(test.where), is_test=True)
-        for test in study.tests
-        if test.where
-    ]
+    picked = [(test, privacy.where(test.where)) for test in study.tests if test.where]
+    tests = [Definition(test.label, source=test.column, where=where, is_test=True) for test, where in picked]
     return (*variables, *tests)
 
 
@@ -118,11 +115,8 @@ class _Privacy:
     def _conceals(self, name: str, variable: Variable) -> bool:
         if variable.formula:
             return bool(self.secrets(variable.formula).values)
-        return bool(variable.recode) and any(
-            not self._is_common(read_words(self.table.columns[name], [new]), new)
-            for new in set(variable.recode.values())
-            if label_key(new) in ("yes", "no", "0", "1")
-        )
+        answers = {new for new in variable.recode.values() if label_key(new) in ("yes", "no", "0", "1")}
+        return any(not self._is_common(read_words(self.table.columns[name], [new]), new) for new in answers)
 
     def _recodings(self, name: str, variable: Variable) -> Iterator[Recoding]:
         source = variable.inputs[0]
@@ -137,9 +131,8 @@ class _Privacy:
     def may_print_result(self, labels: LabelColumn, value: str) -> bool:
         """The limit of an assay says nothing of a person."""
         numeral = read_numeral(value, ".")
-        return (
-            label_key(value) in ("", "yes", "no") or bool(numeral and numeral.bound) or self._is_common(labels, value)
-        )
+        is_limit = bool(numeral and numeral.bound)
+        return label_key(value) in ("", "yes", "no") or is_limit or self._is_common(labels, value)
 
     @cached_property
     def _identifying(self) -> set[str]:

@@ -133,18 +133,16 @@ class FormulaDoubts:
     def undeclared(self, side: Node, labels: LabelColumn, present: Mask, compared: list[str]) -> Iterator[Doubt]:
         """Cells that would count as an answer to a comparison with these labels, though they may be none."""
         keys, wanted = list(map(label_key, labels.spellings)), list(map(label_key, compared[:MOST_LABELS]))
-        codes = [
-            other.text for own, other in self.tree.equalities if other.operation == "number" and own.text == side.text
-        ]
+        others = (other for own, other in self.tree.equalities if own.text == side.text)
+        codes = [other.text for other in others if other.operation == "number"]
         declared = self._declared(side)
         is_named = labels.matching([*declared, *codes], self.key) | np.array([key in declared for key in keys])
         third = third_values(set(compress(keys, present)), wanted)
         unnamed = set(compress(keys, present & ~is_named))
         # As under `state` itself, only one value can go without saying.
         is_open = id(side) in self.sides_deciding_state and len(unnamed) > 1
-        doubtful = np.array(
-            [is_open or key in third or len(keys) <= MOST_LABELS or may_mean_no_result(key) for key in keys]
-        )
+        all_doubtful = is_open or len(keys) <= MOST_LABELS
+        doubtful = np.array([all_doubtful or key in third or may_mean_no_result(key) for key in keys])
         for spelling, cells in islice(labels.groups(present & ~is_named & doubtful).items(), MOST_LABELS):
             key = label_key(spelling)
             like = [label for label in compared if are_alike(label_key(label), key)] if len(compared) == 1 else []

@@ -236,11 +236,9 @@ class Calculation:
         taken = [test == 1, test == 0]
         branches = [evaluate(branch, rows & mask) for branch, mask in zip(node.operands[1:], taken, strict=True)]
         bounds = [np.int8(0) if branch.bound is None else branch.bound for branch in branches]
-        return _Numbers(
-            np.select(taken, [branch.value for branch in branches], np.nan),
-            np.select(taken, bounds, np.int8(0)) if any(map(np.any, bounds)) else None,
-            any(branch.is_calculated for branch in branches),
-        )
+        value = np.select(taken, [branch.value for branch in branches], np.nan)
+        bound = np.select(taken, bounds, np.int8(0)) if any(map(np.any, bounds)) else None
+        return _Numbers(value, bound, any(branch.is_calculated for branch in branches))
 
     def _days(self, node: Node, rows: Mask) -> Floats:
         if node.operation == "label":
@@ -338,9 +336,8 @@ class Calculation:
             return None
         index: dict[str, float] = {"": np.nan}
         sides = list(map(read_labels, cells))
-        first, second = (
-            np.array([index.setdefault(key, len(index)) for key in labels.keys])[labels.codes] for labels in sides
-        )
+        by_cell = [np.array([index.setdefault(key, len(index)) for key in labels.keys]) for labels in sides]
+        first, second = by_cell[0][sides[0].codes], by_cell[1][sides[1].codes]
         known = rows & ~np.isnan(first + second)
         if not has_label and not np.isin(first, second).any():
             self._refuse(left, known, "shares no value with what it is compared with. Recode them alike.")
@@ -438,10 +435,9 @@ def _place(column: DataColumn, at: int) -> str | None:
 
 
 def _has_words(cells: DataColumn) -> bool:
-    text = cells.text
-    return text is not None and not np.all(
-        (text == "") | np.strings.startswith(text, "<") | np.strings.startswith(text, ">")
-    )
+    if (text := cells.text) is None:
+        return False
+    return not np.all((text == "") | np.strings.startswith(text, "<") | np.strings.startswith(text, ">"))
 
 
 def _with_limits(found: NumberColumn) -> _Numbers:

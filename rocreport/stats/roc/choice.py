@@ -153,9 +153,8 @@ def _in_contention(resamples: Resamples, points: Ints, losses: list[Loss]) -> In
     """
     probes = np.append(np.arange(0, len(points), max(1, isqrt(len(points)))), len(points) - 1)
     fn, fp, *totals = _errors(resamples, points[probes])
-    could_win = [
-        loss(fn[:, :-1], fp[:, 1:], *totals) <= loss(fn, fp, *totals).min(axis=1, keepdims=True) for loss in losses
-    ]
+    best_between = fn[:, :-1], fp[:, 1:], *totals
+    could_win = [loss(*best_between) <= loss(fn, fp, *totals).min(axis=1, keepdims=True) for loss in losses]
     possible = np.flatnonzero(np.any(could_win, axis=(0, 1)))
     return points[probes[possible[0]] : probes[possible[-1] + 1] + 1]
 

@@ -165,8 +165,6 @@ def curve_from_rates(threshold: Floats, sensitivity: Floats, false_positive_rate
     RocCurve
         Its counts are out of 10⁹ in each group, so they give rates and no sample size.
     """
-    tp, fp = (
-        np.rint(np.concatenate(([0], rate, [1])) * _RATE_SCALE).astype(np.int64)
-        for rate in (sensitivity, false_positive_rate)
-    )
+    rates = (np.concatenate(([0], rate, [1])) for rate in (sensitivity, false_positive_rate))
+    tp, fp = (np.rint(rate * _RATE_SCALE).astype(np.int64) for rate in rates)
     return RocCurve(np.concatenate(([np.inf], threshold, [-np.inf])), tp, fp)

@@ -28,12 +28,9 @@ def f1_limits(prevalence: float, tp: float, fn: float, fp: float, tn: float, z: 
     """At a stated prevalence, by variance recovery from Wilson's limits for the two rates (Zou and Donner 2008)."""
     sensitivity, false_alarms = tp / (tp + fn), fp / (fp + tn)
     value = _f1_of_rates(prevalence, sensitivity, false_alarms)
-    below, above = (
-        hypot(
-            _f1_of_rates(prevalence, found, false_alarms) - value, _f1_of_rates(prevalence, sensitivity, false) - value
-        )
-        for found, false in zip(wilson(tp, tp + fn, z), wilson(fp, fp + tn, z)[::-1], strict=True)
-    )
+    by_cases = [_f1_of_rates(prevalence, limit, false_alarms) - value for limit in wilson(tp, tp + fn, z)]
+    by_controls = [_f1_of_rates(prevalence, sensitivity, limit) - value for limit in wilson(fp, fp + tn, z)]
+    below, above = map(hypot, by_cases, reversed(by_controls))
     return max(0.0, value - below), min(1.0, value + above)
 
 
