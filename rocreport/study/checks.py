@@ -65,9 +65,11 @@ def _of_curves(study: StudySettings) -> Iterator[Fault]:
 def _of_risks(study: StudySettings) -> Iterator[Fault]:
     has_risk = any(test.is_risk for test in study.tests)
     if has_risk and study.prevalence is not None and not study.design:
-        in_cohort = "A risk is judged against the share of cases in a cohort"
-        rule = f"{in_cohort}, and against the stated prevalence where cases were sampled apart."
-        yield Fault(f"{rule} Say which this is: design: cohort, or design: case-control.", key=("prevalence",))
+        yield Fault(
+            "A risk is judged against the share of cases in a cohort, and against the stated prevalence where cases "
+            "were sampled apart. Say which this is: design: cohort, or design: case-control.",
+            key=("prevalence",),
+        )
     if study.analysis.risk_thresholds and not has_risk:
         message = "risk_thresholds apply to a predicted risk. Give a test model or probability: true, or remove them."
         yield Fault(message, key=("analysis", "risk_thresholds"))

@@ -136,8 +136,10 @@ class Dataset(Settings):
             yield Fault(message, key=("join" if self.join else "layout",))
         for index, table in enumerate(self.join):
             if table.path in (None, self.path) and not (table.sheet and self.sheet):
-                same_workbook = "to join a sheet of the same workbook, name both sheets with sheet"
-                yield Fault(f"Give another file's path or, {same_workbook}.", key=("join", index))
+                message = (
+                    "Give another file's path or, to join a sheet of the same workbook, name both sheets with sheet."
+                )
+                yield Fault(message, key=("join", index))
         for name, values in self.where.items() if self.layout == "long" else ():
             if not all(map(str.strip, values)):
                 message = "In a long layout most cells are empty, so that picks nobody out. Use exclude for the others."

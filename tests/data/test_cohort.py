@@ -165,8 +165,10 @@ def curve_study(rate="specificity", direction="higher", cutoffs="youden"):
 @pytest.mark.parametrize("rows", ["1,0.9,0.7\nInf,0,1\n≥2,0.57,0.9", "2,57,90\n1,90,70\ninf,0,100\n1,90%,70%\n3,,"])
 def test_the_points_of_a_curve(rows):
     points = loaded_of(curve_study(cutoffs="2"), f"t,se,sp\n{rows}\n").design.points["t"]
-    assert points.threshold.tolist() == [float("inf"), 2, 1]
-    assert (points.sensitivity.tolist(), points.false_positive_rate.tolist()) == ([0, 0.57, 0.9], [0, 0.1, 0.3])
+    # Between the two corners, which every curve is given.
+    assert points.threshold[1:-1].tolist() == [float("inf"), 2, 1]
+    assert points.sensitivity.tolist() == [0, 0, 0.57, 0.9, 1]
+    assert points.false_positive_rate.tolist() == [0, 0, 0.1, 0.3, 1]
 
 
 @pytest.mark.parametrize(
